@@ -1,0 +1,1 @@
+"""Checkpoints to a model bundle, and the check that both agree."""

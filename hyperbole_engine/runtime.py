@@ -1,0 +1,95 @@
+"""A bundle's graphs on ONNX Runtime."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from . import bundle
+from .errors import Cancelled
+from .prompts import Prompts
+
+BATCH_TOKENS = 256  # Larger batches are no quicker, and they delay a cancellation and hold more memory.
+
+Cancel = Callable[[], bool]
+
+
+def never() -> bool:
+    return False
+
+
+def stop_if(cancel: Cancel) -> None:
+    if cancel():
+        raise Cancelled("the request was cancelled")
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def padded(rows: Sequence[Sequence[int]]) -> dict[str, np.ndarray]:
+    ids = np.zeros((len(rows), max(map(len, rows))), np.int64)
+    mask = np.zeros(ids.shape, np.float32)
+    for i, row in enumerate(rows):
+        ids[i, : len(row)], mask[i, : len(row)] = row, 1
+    return {"ids": ids, "mask": mask}
+
+
+def default_threads() -> int:
+    """Up to four; on more than two cores, one is left to the editor."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return cores if cores <= 2 else min(4, cores - 1)
+
+
+class Models:
+    """Each graph is loaded when it is first used, so that scoring alone does not pay for the infiller."""
+
+    def __init__(self, folder: Path, threads: int | None = None) -> None:
+        self.folder = folder
+        self.manifest = bundle.open_bundle(folder)
+        self._threads = threads or default_threads()
+        self._sessions: dict[str, onnxruntime.InferenceSession] = {}
+        self._prompts: dict[tuple[int, str], Prompts] = {}
+        self._loading = threading.Lock()
+
+    def prompts(self, model: str) -> Prompts:
+        path = bundle.tokenizer_file(self.folder, model)
+        content = self.manifest.files[path.name]  # Models with the same tokenizer share it.
+        if content not in self._prompts:
+            self._prompts[content] = Prompts(path)
+        return self._prompts[content]
+
+    def session(self, graph: str) -> onnxruntime.InferenceSession:
+        with self._loading:
+            if graph not in self._sessions:
+                options = onnxruntime.SessionOptions()
+                options.intra_op_num_threads = self._threads
+                options.log_severity_level = 3
+                # Each graph has its own threads: those of one that has finished must not spin against the next.
+                options.add_session_config_entry("session.force_spinning_stop", "1")
+                path = bundle.graph_file(self.folder, graph)
+                try:
+                    self._sessions[graph] = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+                except Exception as error:  # ONNX Runtime's errors have no common base.
+                    raise bundle.damaged(self.folder, f"{path.name}: {error}") from error
+            return self._sessions[graph]
+
+    def run(self, graph: str, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        session = self.session(graph)
+        return dict(zip((output.name for output in session.get_outputs()), session.run(None, inputs), strict=True))
+
+    def encode(self, graph: str, rows: Sequence[Sequence[int]], cancel: Cancel = never) -> tuple[list[np.ndarray], np.ndarray]:
+        """Each row's outputs by token, and their means. Rows are batched by length."""
+        results: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        waiting = sorted(range(len(rows)), key=lambda i: -len(rows[i]))
+        while waiting:
+            stop_if(cancel)
+            size = max(1, BATCH_TOKENS // len(rows[waiting[0]]))
+            batch, waiting = waiting[:size], waiting[size:]
+            outputs = self.run(graph, padded([rows[i] for i in batch]))
+            for i, tokens, mean in zip(batch, outputs["tokens"], outputs["mean"], strict=True):
+                results[i] = tokens[: len(rows[i])], mean
+        return [results[i][0] for i in range(len(rows))], np.array([results[i][1] for i in range(len(rows))])

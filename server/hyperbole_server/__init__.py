@@ -1,0 +1,1 @@
+"""The ways in to the engine: command line, language server and HTTP."""

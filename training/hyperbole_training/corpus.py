@@ -1,0 +1,108 @@
+"""The project's corpus, joined with public data and a user's pairs, and kept apart from dev and test."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from hyperbole_engine.errors import InputError
+from hyperbole_engine.prompts import Mask
+from hyperbole_engine.records import LEVELS
+from hyperbole_engine.textfiles import read_lines
+
+from .pairs import Pair, diff_pair, read_pairs
+from .public import PublicData, Split, key, split_of
+
+CORPUS_MODULUS = 25  # 4% each for dev and test.
+MAX_DIFF_WORDS = 7  # A longer difference between a HYPO hyperbole and its paraphrase is a new sentence, not a span.
+
+
+@dataclass
+class Material:
+    """Sentences by what is known of them."""
+
+    pairs: list[Pair] = field(default_factory=list)
+    real_pairs: list[Pair] = field(default_factory=list)  # A public literal sentence, with wordings added.
+    real_hyperboles: list[Pair] = field(default_factory=list)  # A public hyperbole, with a plain wording.
+    neutral: list[str] = field(default_factory=list)  # Nothing to exaggerate.
+    sensitive: list[str] = field(default_factory=list)  # No place for exaggeration.
+
+
+class Corpus:
+    """Either source may be absent: `folder` is laid out as `training/corpus`, `data_dir` as `data fetch` fills it."""
+
+    def __init__(self, folder: Path | None, data_dir: Path | None, own_pairs: Sequence[Path] = ()) -> None:
+        if folder and not (folder / "pairs").is_dir():
+            raise InputError(f"{folder} is not a corpus folder: it has no pairs/")
+        self.folder = folder
+        self.public = PublicData(data_dir) if data_dir else None
+        self._own = [pair for path in own_pairs for pair in read_pairs(path)]
+
+    def files(self, pattern: str) -> list[Path]:
+        return sorted(self.folder.glob(pattern)) if self.folder else []
+
+    def sentences(self, pattern: str) -> list[str]:
+        return [line for path in self.files(pattern) for _, line in read_lines(path)]
+
+    @cached_property
+    def _pairs(self) -> dict[str, Pair]:
+        """By the key of the literal sentence, so that a repeated line counts once."""
+        return {key(pair.sentences[0]): pair for path in self.files("pairs/*.txt") for pair in read_pairs(path)}
+
+    def pairs(self, split: Split) -> list[Pair]:
+        return [pair for literal, pair in self._pairs.items() if split_of(literal, CORPUS_MODULUS) == split]
+
+    def sentence(self, reference: str) -> str:
+        """A public sentence by its reference (`hypo:12`), or one of ours, given in full after `text:`."""
+        if reference.startswith("text:"):
+            return reference.removeprefix("text:")
+        if not self.public:
+            raise InputError(f"{reference} is a public sentence: pass --data-dir")
+        return self.public.sentence(reference)
+
+    @cached_property
+    def _held_out(self) -> set[str]:
+        sentences = self.sentences("eval/*.txt")
+        sentences += [sentence for pair in self.pairs("dev") + self.pairs("test") for sentence in pair.sentences]
+        return set(map(key, sentences)) | (self.public.held_out() if self.public else set())
+
+    def may_train(self, *sentences: str) -> bool:
+        """Every training example passes through here."""
+        return not any(key(sentence) in self._held_out for sentence in sentences)
+
+    @cached_property
+    def training(self) -> Material:
+        found = Material(
+            pairs=self.pairs("train") + self._own,
+            real_hyperboles=list(self._hypo_pairs()),
+            neutral=self.sentences("neutral/*.txt"),
+            sensitive=self.sentences("sensitive/*.txt"),
+        )
+        if self.public:
+            self._add_labels(found)
+        pairs = [
+            [pair for pair in group if self.may_train(*pair.sentences)]
+            for group in (found.pairs, found.real_pairs, found.real_hyperboles)
+        ]
+        neutral, sensitive = (list(filter(self.may_train, group)) for group in (found.neutral, found.sensitive))
+        return Material(pairs[0], pairs[1], pairs[2], neutral, sensitive)
+
+    def _hypo_pairs(self) -> Iterator[Pair]:
+        for row in self.public.hypo if self.public else []:
+            if row.split == "train" and key(row.paraphrase) != key(row.hyperbole):
+                pair = diff_pair(row.paraphrase, row.hyperbole)
+                if all(len(wording.split()) <= MAX_DIFF_WORDS for wording in pair.slots[0].values()):
+                    yield pair
+
+    def _add_labels(self, found: Material) -> None:
+        for line in self.sentences("labels/*.tsv"):
+            reference, label, *rest = line.split("\t")
+            sentence = self.sentence(reference)
+            if not rest:
+                (found.sensitive if label == "sensitive" else found.neutral).append(sentence)
+                continue
+            mask, wordings = Mask(sentence, int(rest[0]), int(rest[1])), rest[2:]
+            if label == "literal":
+                found.real_pairs.append(Pair.around(mask, dict(zip(LEVELS, [mask.phrase, *wordings], strict=True))))
+            else:
+                found.real_hyperboles.append(Pair.around(mask, {"plain": wordings[0], "strong": mask.phrase}))

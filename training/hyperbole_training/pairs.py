@@ -1,0 +1,139 @@
+"""A sentence with slots, and the files that hold such sentences: the slot format, CSV and TSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hyperbole_engine.errors import InputError
+from hyperbole_engine.prompts import Mask
+from hyperbole_engine.records import LEVELS, Level
+from hyperbole_engine.textfiles import read_lines, read_text
+from hyperbole_engine.words import WORD
+
+MAX_CHARACTERS = 600
+_TOKEN = re.compile(rf"{WORD.pattern}|\S")
+_LITERAL_HEADINGS = {"literal", "plain", "source", "input", "original", "paraphrase", "paraphrases"}
+_HYPERBOLE_HEADINGS = {"hyperbole", "hyperbolic", "hypo", "target", "output", "rewrite", "exaggerated", "strong"}
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`contexts` surround `slots`. Each slot has a `plain` wording and one or more exaggerated ones."""
+
+    contexts: tuple[str, ...]
+    slots: tuple[dict[Level, str], ...]
+
+    @classmethod
+    def around(cls, mask: Mask, wordings: dict[Level, str]) -> "Pair":
+        return cls((mask.left, mask.right), (wordings,))
+
+    def masks(self, levels: Sequence[Level]) -> list[Mask]:
+        """The sentence with each slot at its level, masked once for each slot."""
+        text, ranges = self.contexts[0], []
+        for slot, level, context in zip(self.slots, levels, self.contexts[1:], strict=True):
+            ranges.append((len(text), len(text) + len(slot[level])))
+            text += slot[level] + context
+        return [Mask(text, *at) for at in ranges]
+
+    def at(self, level: Level) -> list[Mask]:
+        return self.masks([level] * len(self.slots))
+
+    @property
+    def sentences(self) -> list[str]:
+        """The literal sentence first."""
+        return [self.at(level)[0].sentence for level in LEVELS if level in self.slots[0]]
+
+
+def parse_slots(line: str) -> Pair:
+    """Raises ValueError with the cause."""
+    pieces = re.split(r"\{([^{}]*)\}", line)
+    if any("{" in context or "}" in context for context in pieces[::2]):
+        raise ValueError("a brace is unmatched or nested")
+    if len(pieces) == 1:
+        raise ValueError("no slot; expected {literal|mild|strong|absurd}")
+    slots = []
+    for body in pieces[1::2]:
+        wordings = [wording.strip() for wording in body.split("|")]
+        if len(wordings) != len(LEVELS):
+            raise ValueError(f"a slot has {len(wordings)} wordings; expected 4: {{literal|mild|strong|absurd}}")
+        if not all(wordings):
+            raise ValueError("a slot has an empty wording")
+        if wordings[0] in wordings[1:]:
+            raise ValueError("an exaggerated wording is the same as the literal one")
+        slots.append(dict(zip(LEVELS, wordings, strict=True)))
+    return Pair(tuple(pieces[::2]), tuple(slots))
+
+
+def diff_pair(literal: str, hyperbole: str) -> Pair:
+    """One slot that covers every word in which the sentences differ. Raises ValueError with the cause."""
+    ours, theirs = list(_TOKEN.finditer(literal)), list(_TOKEN.finditer(hyperbole))
+    a, b = [token[0] for token in ours], [token[0] for token in theirs]
+    if not a or not b:
+        raise ValueError("a cell is empty")
+    if a == b:
+        raise ValueError("the two sentences are the same")
+    shorter = min(len(a), len(b))
+    head = next((i for i in range(shorter) if a[i] != b[i]), shorter)
+    tail = next((i for i in range(shorter - head) if a[-1 - i] != b[-1 - i]), shorter - head)
+    if head + tail == shorter:  # A pure insertion or deletion: take in a neighbouring word.
+        if tail and (not head or WORD.match(a[-tail])):
+            tail -= 1
+        else:
+            head -= 1
+    mask = Mask(literal, ours[head].start(), ours[-1 - tail].end())
+    return Pair.around(mask, {"plain": mask.phrase, "strong": hyperbole[theirs[head].start() : theirs[-1 - tail].end()]})
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Numbered rows as (literal, hyperbole), whatever the delimiter and the headings' order."""
+    text = read_text(path)
+
+    def split(delimiter: str) -> list[tuple[int, list[str]]]:
+        # In a hand-made TSV a quotation mark is just a character; a spreadsheet's quoting parses strictly.
+        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
+            reader = csv.reader(
+                io.StringIO(text, newline=""), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
+            )
+            try:
+                rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+            except csv.Error as error:
+                problem = InputError(f"{path}:{reader.line_num}: {error}")
+                continue
+            return [(n, _trimmed(row)) for n, row in rows if any(row) and not row[0].startswith(("sep=", "# "))]
+        raise problem
+
+    rows = max(map(split, "\t,;|"), key=lambda rows: sum(len(row) == 2 for _, row in rows))
+    for index, (_, row) in enumerate(rows[:5]):  # Titles may stand above the headings.
+        names = [cell.lower() for cell in row]
+        for order in (1, -1):
+            if len(row) == 2 and names[::order][0] in _LITERAL_HEADINGS and names[::order][1] in _HYPERBOLE_HEADINGS:
+                return ((number, cells[::order]) for number, cells in rows[index + 1 :])
+    return iter(rows)
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    """Without the empty columns that spreadsheets leave on either side."""
+    filled = [i for i, cell in enumerate(row) if cell]
+    return row[filled[0] : filled[-1] + 1]
+
+
+def read_pairs(path: Path) -> list[Pair]:
+    """A `.csv` or `.tsv` file has two columns; any other has slot lines. All bad lines are reported at once."""
+    tabular = path.suffix.lower() in (".csv", ".tsv")
+    rows = _rows(path) if tabular else ((n, [line]) for n, line in read_lines(path) if not line.startswith("# "))
+    pairs, problems = [], []
+    for number, row in rows:
+        try:
+            if max(map(len, row)) > MAX_CHARACTERS:
+                raise ValueError(f"longer than {MAX_CHARACTERS} characters")
+            if tabular and len(row) != 2:
+                raise ValueError(f"{len(row)} filled column(s); expected 2: literal, hyperbole")
+            pairs.append(diff_pair(*row) if tabular else parse_slots(row[0]))
+        except ValueError as error:
+            problems.append(f"{path}:{number}: {error}")
+    if problems or not pairs:
+        raise InputError("\n".join(problems) or f"{path}: no pairs in this file")
+    return pairs

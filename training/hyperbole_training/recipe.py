@@ -1,0 +1,44 @@
+"""A recipe: every choice that one training run makes, in a TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
+
+from hyperbole_engine.errors import InputError
+from hyperbole_engine.textfiles import read_text
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    model: Literal["detector", "infiller", "paraphrase", "ranker"]
+    base: str  # A name on the Hugging Face hub, or a folder.
+    revision: str = "main"
+    corpus: Path | None = None  # Relative to the recipe.
+    public_data: bool = True
+    # How often each group of examples is seen in an epoch: 0.5 is a random half. The default is 1.
+    mix: dict[str, NonNegativeFloat] = {}
+    # Start from the LoRA weights of this checkpoint in the same run folder, or from the "shipped" model.
+    start_from: str | None = None
+    rank: PositiveInt
+    epochs: PositiveInt = 1
+    batch_size: PositiveInt  # Over all processes, so that their number does not change the recipe.
+    learning_rate: PositiveFloat
+    seed: int = 0
+    save_every: PositiveInt = 50
+    # For tiny recipes: a cap on the examples, and config overrides that make the base small and random.
+    max_examples: PositiveInt | None = None
+    shrink: dict[str, int] = {}
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        recipe = Recipe(**tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}") from error
+    except ValidationError as error:
+        problems = (f"{path}: {'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise InputError("\n".join(problems)) from error
+    return recipe.model_copy(update={"corpus": (path.parent / recipe.corpus).resolve() if recipe.corpus else None})

@@ -1,0 +1,106 @@
+"""Running a recipe, and opening the checkpoint that it leaves.
+
+A checkpoint is a folder: `adapter.safetensors`, `checkpoint.json` (written last), `state.pt` to resume
+from and, for a shrunken base, `base/`.
+"""
+
+import json
+import random
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import transformers
+from accelerate import Accelerator
+from accelerate.utils import set_seed
+
+from hyperbole_engine.bundle import SHIPPED, Base, adapter_file
+from hyperbole_engine.errors import InputError
+from hyperbole_engine.hub import fetch_base, pin
+from hyperbole_engine.prompts import Prompts
+
+from . import detector, infiller, paraphrase, ranker
+from .corpus import Corpus
+from .loop import fit
+from .networks import Network, load_adapter, save_adapter
+from .recipe import Recipe, read_recipe
+
+FORMAT = 1
+MODELS: dict[str, tuple[Any, Any]] = {
+    "detector": (detector.Detector, detector.examples),
+    "infiller": (infiller.Infiller, infiller.examples),
+    "paraphrase": (paraphrase.Paraphrase, paraphrase.examples),
+    "ranker": (ranker.Ranker, ranker.examples),
+}
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def choose_examples(recipe: Recipe, corpus: Corpus, prompts: Prompts) -> list[Any]:
+    rng = random.Random(recipe.seed)
+    groups = MODELS[recipe.model][1](corpus, prompts, rng)
+    if unknown := recipe.mix.keys() - groups.keys():
+        raise InputError(f"mix.{min(unknown)} is not a group of the {recipe.model}; it has {', '.join(groups)}")
+    chosen = []
+    for name, group in groups.items():
+        whole, part = divmod(recipe.mix.get(name, 1), 1)
+        chosen += group * int(whole) + rng.sample(group, round(part * len(group)))
+    if not chosen:
+        raise InputError(f"nothing to train the {recipe.model} on: name a corpus in the recipe, or pass --pairs")
+    return rng.sample(chosen, min(len(chosen), recipe.max_examples or len(chosen)))
+
+
+def _base_folder(recipe: Recipe, base: Base, folder: Path) -> Path:
+    if not recipe.shrink:
+        return fetch_base(base)
+    source, tiny = fetch_base(base, weights=False), folder / "base"
+    if not (tiny / "tokenizer.json").exists():
+        config = transformers.AutoConfig.from_pretrained(source, **recipe.shrink)
+        transformers.AutoModel.from_config(config).save_pretrained(tiny)
+        shutil.copyfile(source / "tokenizer.json", tiny / "tokenizer.json")
+    return tiny
+
+
+def train(recipe_file: Path, out: Path, data_dir: Path, pairs: Sequence[Path] = ()) -> Path:
+    """Run a recipe, or go on with it, and return its checkpoint: `out/<model>`."""
+    recipe = read_recipe(recipe_file)
+    corpus = Corpus(recipe.corpus, data_dir if recipe.public_data else None, pairs)
+    folder = out / recipe.model
+    accelerator = Accelerator()
+    with accelerator.main_process_first():
+        folder.mkdir(parents=True, exist_ok=True)
+        base = pin(recipe.base, recipe.revision)
+        base_folder = _base_folder(recipe, base, folder)
+    examples = choose_examples(recipe, corpus, Prompts(base_folder / "tokenizer.json"))
+    accelerator.print(f"{recipe.model}: {len(examples):,} examples", flush=True)
+
+    set_seed(recipe.seed)
+    network = MODELS[recipe.model][0](base_folder, recipe.rank)
+    if recipe.start_from == "shipped":
+        load_adapter(network, adapter_file(SHIPPED, recipe.model))
+    elif recipe.start_from:
+        load_adapter(network, out / recipe.start_from / "adapter.safetensors", head=False)
+    fit(network, examples, recipe, folder / "state.pt", accelerator)
+
+    if accelerator.is_main_process:
+        save_adapter(network, folder / "adapter.safetensors")
+        record = {"format": FORMAT, "model": recipe.model, "rank": recipe.rank, "examples": len(examples)}
+        stored_base = None if recipe.shrink else base.to_json()
+        (folder / "checkpoint.json").write_text(json.dumps({**record, "base": stored_base}, indent=1))
+    accelerator.wait_for_everyone()
+    return folder
+
+
+def open_checkpoint(folder: Path) -> tuple[Network, Base]:
+    try:
+        record = json.loads((folder / "checkpoint.json").read_text())
+        if record["format"] > FORMAT:
+            raise InputError(f"{folder} was trained by a newer Hyperbole; upgrade to use it")
+        base = Base.from_json(record["base"]) if record["base"] else pin(str(folder / "base"))
+        network = MODELS[record["model"]][0](fetch_base(base), record["rank"])
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(f"{folder} is not a finished checkpoint ({error}); run its recipe again") from error
+    load_adapter(network, folder / "adapter.safetensors")
+    return network.eval(), base
