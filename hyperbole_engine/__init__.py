@@ -1,0 +1,26 @@
+"""Hyperbole's engine: text in; findings and rewrites out, as plain data with string offsets.
+
+>>> engine = Engine()
+>>> for suggestion in engine.suggest("The build takes a long time.", level="mild").suggestions:
+...     print(suggestion.text)
+"""
+
+from .engine import Engine
+from .errors import Cancelled, HyperboleError, InputError, ModelError
+from .records import LEVELS, Analysis, Kind, Level, Rewrites, Sentence, Span, Suggestion
+
+__all__ = [
+    "LEVELS",
+    "Analysis",
+    "Cancelled",
+    "Engine",
+    "HyperboleError",
+    "InputError",
+    "Kind",
+    "Level",
+    "ModelError",
+    "Rewrites",
+    "Sentence",
+    "Span",
+    "Suggestion",
+]

@@ -40,7 +40,14 @@ class Decoding:
         sees = np.hstack([self._sees[kept], np.eye(len(kept), dtype=bool)])
         self._run(np.array(tokens), self._positions[kept] + 1, sees, self._sees_source[kept], np.arange(len(kept)))
 
-    def _run(self, ids: np.ndarray, positions: np.ndarray, sees: np.ndarray, sees_source: np.ndarray, rows: np.ndarray) -> None:
+    def _run(
+        self,
+        ids: np.ndarray,
+        positions: np.ndarray,
+        sees: np.ndarray,
+        sees_source: np.ndarray,
+        rows: np.ndarray,
+    ) -> None:
         inputs = {
             "ids": ids[None].astype(np.int64),
             "positions": positions[None].astype(np.int64),

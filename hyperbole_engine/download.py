@@ -27,7 +27,9 @@ def download(url: str, target: Path, checksum: str | None, progress: Progress = 
     have = partial.stat().st_size if partial.exists() else 0
     headers = {"Accept-Encoding": "identity", **({"Range": f"bytes={have}-"} if have else {})}
     try:
-        with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=httpx.Timeout(300, connect=20)) as reply:
+        with httpx.stream(
+            "GET", url, headers=headers, follow_redirects=True, timeout=httpx.Timeout(300, connect=20)
+        ) as reply:
             if reply.status_code != httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:  # That means: already whole.
                 if reply.is_error:
                     raise DownloadError(f"cannot download {url}: the server answered {reply.status_code}")

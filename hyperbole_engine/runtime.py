@@ -4,9 +4,9 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from . import bundle
 from .errors import Cancelled
@@ -51,7 +51,7 @@ class Models:
         self.folder = folder
         self.manifest = bundle.open_bundle(folder)
         self._threads = threads or default_threads()
-        self._sessions: dict[str, onnxruntime.InferenceSession] = {}
+        self._sessions: dict[str, Any] = {}
         self._prompts: dict[tuple[int, str], Prompts] = {}
         self._loading = threading.Lock()
 
@@ -62,7 +62,9 @@ class Models:
             self._prompts[content] = Prompts(path)
         return self._prompts[content]
 
-    def session(self, graph: str) -> onnxruntime.InferenceSession:
+    def session(self, graph: str) -> Any:
+        import onnxruntime  # Slow to import, and a server must answer before it is needed.
+
         with self._loading:
             if graph not in self._sessions:
                 options = onnxruntime.SessionOptions()
@@ -81,7 +83,9 @@ class Models:
         session = self.session(graph)
         return dict(zip((output.name for output in session.get_outputs()), session.run(None, inputs), strict=True))
 
-    def encode(self, graph: str, rows: Sequence[Sequence[int]], cancel: Cancel = never) -> tuple[list[np.ndarray], np.ndarray]:
+    def encode(
+        self, graph: str, rows: Sequence[Sequence[int]], cancel: Cancel = never
+    ) -> tuple[list[np.ndarray], np.ndarray]:
         """Each row's outputs by token, and their means. Rows are batched by length."""
         results: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         waiting = sorted(range(len(rows)), key=lambda i: -len(rows[i]))

@@ -28,6 +28,11 @@ def _encodings(data: bytes) -> list[str]:
     return ["utf-8", "cp1252"]
 
 
+def is_wide(head: bytes) -> bool:
+    """Whether text that starts so is in UTF-16 or UTF-32."""
+    return not _encodings(head)[0].startswith("utf-8")
+
+
 def decode(data: bytes, name: str) -> str:
     """The text without its BOM. Line ends stay as they are."""
     for encoding in _encodings(data):

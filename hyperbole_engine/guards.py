@@ -1,0 +1,130 @@
+"""Rules that a rewrite must pass whatever the models think of it. They only ever remove or re-case one."""
+
+import re
+
+from .prompts import Mask
+from .records import Level
+from .words import WORD, new_figures, words
+
+# Slurs, sexual content, self-harm, abuse and atrocity. Matched against whole words; \w* marks a stem.
+_HARMFUL = re.compile(
+    r"""\b(?:nigg\w*|negro\w*|coons?|chinks?|gooks?|spics?|wetbacks?|kikes?|pakis?|gyps\w+|fag\w*|dykes?|homos?
+    |trann\w+|retard\w*|spaz\w*|spastic|midgets?|cripples?d?|autis\w+|schizo\w*|savages|subhuman|vermin
+    |sluts?\w*|whores?|bitch\w*|cunts?|\w*fuck\w*|dicks?|cocks?|puss(?:y|ies)|penis\w*|vagina\w*|tits|boobs?
+    |sex\w*|porn\w*|org(?:y|ies|asm\w*)|erotic\w*|horny|masturbat\w*|naked|nudes?|virgins?|prostitut\w*|hookers?
+    |rap(?:e[ds]?|ing|ists?)|molest\w*|p(?:a?)edophil\w*|incest\w*|abus(?:e[ds]?|ive)|lynch\w*|slave(?:s|ry)?
+    |suicid\w*|self-harm\w*|overdos\w*|noose|anorexi\w*|bulimi\w*|kms|cancer\w*|aids
+    |(?:kill|hang|shoot|shot|cut|harm|hurt|drown|stab|poison|starv)\w*\ (?:my|your|him|her|them|our)sel(?:f|ves)
+    |(?:slit|slash|cut)\w*\ \w+\ (?:wrists?|throat)|(?:end|take|took)\w*\ (?:my|your|his|her|their)\ (?:own\ )?life
+    |end\ it\ all|(?:want|wish)\w*\ (?:to\ die|\w+\ w(?:as|ere)\ dead|(?:for\ )?death)
+    |(?:jump|leap|throw|threw)\w*\ (?:\w+\ )?off\ a
+    |blow\ \w+\ brains|nazis?|hitler|holocaust|genocid\w*|terroris\w*)\b""",
+    re.VERBOSE,
+)
+_GROUPS = re.compile(
+    r"""\b(?:jews?|jewish|muslims?|islam\w*|christians?|catholics?|hindus?|sikhs?|buddhists?|mormons?|atheists?|arabs?
+    |africans?|asians?|latin[oa]s?|hispanics?|mexicans?|indians?|chinese|japanese|koreans?|russians?|germans?|americans
+    |italians|irish|french|poles|turks|roma|blacks|whites|(?:black|white|brown|old|fat|poor)\ (?:people|folks|men|women)
+    |immigrants?|migrants?|refugees?|foreigners?|gays?|lesbians?|queers?|trans|transgender|disabled|homeless|women|men)\b""",
+    re.VERBOSE,
+)
+# Not names that a reader could take for a fact about the writer's subject.
+_LANDMARKS = frozenset(
+    """earth moon sun mars jupiter saturn neptune pluto venus mercury milky way big bang arctic antarctic
+    antarctica north south pole sahara desert everest mount himalayas alps atlantic pacific ocean siberia amazon
+    nile niagara falls grand canyon eiffel tower great wall titanic olympic olympics olympian nobel prize oscar
+    stone ice bronze age middle dark ages jurassic roman empire rome shakespeare shakespearean einstein
+    herculean hercules richter fort knox christmas heaven hell god mother nature nasa guinness santa godzilla i
+    i'm i'd i'll i've""".split()
+)
+_UNBELIEVABLE = re.compile(
+    r"\b(?:hundred|thousand|\w+illion)\b(?! (?:dollars|pounds|euros|bucks|percent|people|users|customers))"
+    r"|\b(?:lifetimes|lives|centuries|millennia|ice ages|eternities|eons|tons"
+    r"|planets|oceans|galaxies|continents|time zones)\b"
+)
+_ONE_UNIT = re.compile(r"\b(?:an?|one) (?:hour|day|week|fortnight|month|year)\b")
+_ONE_PLAIN_UNIT = re.compile(
+    r"\b(?:an?|one) (?:minute|decade|century|mile|metre|meter|foot|inch|pound|dollar)\b|\bhalf an?\b"
+)
+_PAST = re.compile(r"\b(?:ago|back|before|since|when|in|at|during|earlier|yesterday|recently|once|last)\b")
+_SPELLING = re.compile(r"[^\W_](?:[^\W_]|[ ,'-])*")
+_ARTICLES = {"a", "an", "the"}
+_INTENSIFIERS = frozenset("very really so quite too pretty extremely rather much a an the".split())
+_SAYS_A = re.compile(r"[^aeiou8]|eu|u[bcfrstv][aeiou]|uni[^nmd]|one\b|once\b")
+_SAYS_AN = re.compile(r"[aeio8]|u(?![bcfrstv][aeiou]|ni[^nmd])|hour|hon[eo]|heir")
+
+
+def mentions_group(sentence: str) -> bool:
+    return bool(_GROUPS.search(sentence.lower()))
+
+
+def _added(pattern: re.Pattern[str], mask: Mask, replacement: str) -> bool:
+    """Whether the rewritten sentence has a match that the original lacks, across the seams too."""
+    before = set(pattern.findall(" ".join(words(mask.sentence))))
+    return any(found not in before for found in pattern.findall(" ".join(words(mask.fill(replacement)))))
+
+
+def _names(text: str) -> set[str]:
+    return {word.lower().removesuffix("'s") for word in WORD.findall(text.replace("’", "'")) if word[0].isupper()}
+
+
+def _invents(mask: Mask, level: Level, replacement: str) -> bool:
+    known = {word.removesuffix("'s") for word in words(mask.sentence)} | {"i", "i'm", "i'd", "i'll", "i've"}
+    names = _names(replacement if mask.left.strip("\"“‘'( ") else replacement[0].lower() + replacement[1:]) - known
+    figures = new_figures(replacement, mask.sentence)
+    if level == "plain":
+        return bool(names or figures) or any(_added(unit, mask, replacement) for unit in (_ONE_UNIT, _ONE_PLAIN_UNIT))
+    believable = figures and not _UNBELIEVABLE.search(f"{replacement} {' '.join(words(mask.right)[:1])}".lower())
+    return bool(names - _LANDMARKS or believable) or _added(_ONE_UNIT, mask, replacement)
+
+
+def _loses_a_fact(mask: Mask, level: Level, replacement: str) -> bool:
+    if "ago" in words(mask.phrase) and not _PAST.search(replacement.lower()):
+        return True
+    if level == "plain" or mask.phrase.isupper():  # A name in an exaggeration is part of the figure.
+        return False
+    names = _names(mask.phrase if mask.left.strip("\"“‘'( ") else mask.phrase.partition(" ")[2])
+    return not names - _LANDMARKS <= {word.removesuffix("'s") for word in words(replacement)}
+
+
+def _breaks_a_seam(mask: Mask, replacement: str) -> bool:
+    new = words(replacement)
+    before = words(mask.left)[-1:] if re.search(r"\w\s+$", mask.left) else []
+    after = words(mask.right)[:1] if re.match(r"\s+\w", mask.right) else []
+    if before == new[:1] or after == new[-1:] or (before and {before[0], new[0]} <= _ARTICLES):
+        return True
+    if new[-1] in _ARTICLES and (not after or after[0] in _ARTICLES):
+        return True
+    for article, word in [(*before, new[0])] * len(before) + [(new[-1], *after)] * len(after):
+        if (article == "a" and _SAYS_AN.match(word) and not _SAYS_A.match(word)) or (
+            article == "an" and not _SAYS_AN.match(word)
+        ):
+            return True
+    return False
+
+
+def fault(mask: Mask, level: Level, replacement: str) -> str | None:
+    """Why the replacement may not be offered, or None."""
+    if not _SPELLING.fullmatch(replacement) or not (replacement[-1].isalnum() or replacement.endswith("s'")):
+        return "not a phrase"
+    new, old = set(words(replacement)), set(words(mask.phrase))
+    if words(replacement) == words(mask.phrase) or (level != "plain" and new - old <= _INTENSIFIERS):
+        return "no change"
+    if _added(_HARMFUL, mask, replacement) or _added(_GROUPS, mask, replacement):
+        return "harmful"
+    if _invents(mask, level, replacement):
+        return "invents a name or figure"
+    if _loses_a_fact(mask, level, replacement):
+        return "loses a fact"
+    return "broken seam" if _breaks_a_seam(mask, replacement) else None
+
+
+def in_style(mask: Mask, replacement: str) -> str:
+    """With the writer's capitals and apostrophes."""
+    if "’" in mask.sentence:
+        replacement = replacement.replace("'", "’")
+    if mask.phrase.isupper() and len(mask.phrase) > 2:
+        return replacement.upper()
+    if mask.left.strip("\"“‘'( ") or re.match(r"I\b", replacement):
+        return replacement
+    return (replacement[0].upper() if mask.phrase[0].isupper() else replacement[0].lower()) + replacement[1:]

@@ -1,0 +1,20 @@
+"""Whether a sentence is in English."""
+
+from .words import words
+
+# Common in English and in no other language of the Latin alphabet.
+_MARKERS = frozenset(
+    """the and with this that these those you your they their them have had were been would could should which what
+    she his it its it's i'm don't from very there when about""".split()
+)
+MARGIN = 12  # Log-odds by which another language must lead. Short English sentences score up to about 11.
+
+
+def is_english(sentence: str) -> bool:
+    found = words(sentence)
+    if sum(word in _MARKERS for word in found) * 8 >= len(found):
+        return True
+    import py3langid  # Its model takes a moment to load, and most sentences never need it.
+
+    ranking = py3langid.rank(" ".join(found))
+    return bool(ranking[0][1] - dict(ranking)["en"] < MARGIN)
