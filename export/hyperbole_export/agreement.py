@@ -18,6 +18,7 @@ from hyperbole_training.pairs import parse_slots
 # The largest difference allowed in any probability, or in any cosine between sentences.
 # fp32 shows that the graphs are right; int8 only that quantising has not broken them.
 TOLERANCE = {"fp32": 0.001, "int8": 0.25}
+INFILLER_TOLERANCE = {"fp32": 0.001, "int8": 2.0}  # In any token's log-probability.
 
 PROBES = [
     parse_slots(line)
@@ -53,7 +54,7 @@ def reference(model: str, network: Any, prompts: Prompts) -> np.ndarray:
     """PyTorch's answers to the probes."""
     if model == "infiller":
         logits, labels = network.logits([pack(prompts, mask, {level: wording}) for mask, level, wording in FILLS])
-        return logits.softmax(-1)[range(len(labels)), labels].numpy()
+        return logits.log_softmax(-1)[range(len(labels)), labels].numpy()
     rows = _rows(model, prompts)
     if model == "paraphrase":
         return _cosines(network.embed(rows).numpy())
@@ -65,13 +66,13 @@ def reference(model: str, network: Any, prompts: Prompts) -> np.ndarray:
 def _answers(model: str, models: Models) -> np.ndarray:
     prompts = models.prompts(model)
     if model == "infiller":
-        probabilities = []
+        log_probs = []
         for mask, level, wording in FILLS:  # Token by token, so that the cache is checked too.
             decoding = Decoding(models, [(mask, level)])
             for token in prompts.target(wording):
-                probabilities.append(np.exp(decoding.log_probs[0, token]))
+                log_probs.append(decoding.log_probs[0, token])
                 decoding.step([0], [token])
-        return np.array(probabilities)
+        return np.array(log_probs)
     tokens, mean = models.encode(model, _rows(model, prompts))
     if model == "paraphrase":
         return _cosines(mean)
@@ -82,7 +83,7 @@ def _answers(model: str, models: Models) -> np.ndarray:
 def check(model: str, expected: np.ndarray, models: Models) -> float:
     """The largest difference from `expected`, if it is within the tolerance."""
     difference = float(np.abs(_answers(model, models) - expected).max())
-    tolerance = TOLERANCE[str(models.manifest.precision)]
+    tolerance = (INFILLER_TOLERANCE if model == "infiller" else TOLERANCE)[str(models.manifest.precision)]
     if not difference <= tolerance:
         raise ModelError(
             f"the {model} in ONNX ({models.manifest.precision}) differs from PyTorch by {difference:.4f}, "

@@ -56,7 +56,11 @@ class Builder:
             dtype, width = (INT8, 1) if form.endswith("int8") else (FLOAT, 4)
             length = int(np.prod(shape)) * width
             tensor = TensorProto(name=name, dims=shape, data_type=dtype, data_location=TensorProto.EXTERNAL)
-            for key, value in (("location", self._weights_file), ("offset", self._offset), ("length", length)):
+            for key, value in (
+                ("location", self._weights_file),
+                ("offset", self._offset),
+                ("length", length),
+            ):
                 tensor.external_data.add(key=key, value=str(value))
             self._tensors[name] = tensor
             self._offset += -(-length // PAGE) * PAGE
@@ -80,7 +84,10 @@ class Builder:
             peak = self.op("ReduceMax", self.op("Abs", even), axes=[-1])
             self._rows[x] = self.op("QuantizeLinear", self.op("Div", even, peak), step, zero), peak
         rows, peak = self._rows[x]
-        matrix, scales = self.weight(source, "matrix_int8", inputs, outputs), self.weight(source, "matrix_scale", outputs)
+        matrix, scales = (
+            self.weight(source, "matrix_int8", inputs, outputs),
+            self.weight(source, "matrix_scale", outputs),
+        )
         return self.op("Mul", self.op("MatMulIntegerToFloat", rows, matrix, step, scales, zero, domain=MICROSOFT), peak)
 
     def linear(self, module: str, x: str, inputs: int, outputs: int, exact: bool = False) -> str:

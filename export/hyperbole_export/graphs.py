@@ -15,7 +15,13 @@ BART_POSITION_OFFSET = 2
 # A layer's modules: query, key, value, attention output, its norm, up, down, and the last norm.
 BERT_LAYER = (
     *(f"attention.self.{name}" for name in ("query", "key", "value")),
-    *("attention.output.dense", "attention.output.LayerNorm", "intermediate.dense", "output.dense", "output.LayerNorm"),
+    *(
+        "attention.output.dense",
+        "attention.output.LayerNorm",
+        "intermediate.dense",
+        "output.dense",
+        "output.LayerNorm",
+    ),
 )
 BART_LAYER = (
     *(f"self_attn.{name}_proj" for name in ("q", "k", "v", "out")),
@@ -73,7 +79,13 @@ def tagger(b: Builder, config: Any, channels: int | None) -> None:
         "Sum",
         b.embed("embeddings.word_embeddings", ids, config.vocab_size, width),
         b.embed("embeddings.position_embeddings", positions, config.max_position_embeddings, width, exact=True),
-        b.embed("embeddings.token_type_embeddings", b.constant(0, np.int64), config.type_vocab_size, width, exact=True),
+        b.embed(
+            "embeddings.token_type_embeddings",
+            b.constant(0, np.int64),
+            config.type_vocab_size,
+            width,
+            exact=True,
+        ),
     )
     x = b.norm("embeddings.LayerNorm", x, width, stack.epsilon)
     x = stack.encode(x, mask, "encoder.layer", BERT_LAYER, config.num_hidden_layers)
@@ -128,13 +140,23 @@ def decoder(b: Builder, config: Any) -> None:
             source.append(b.input(f"source_{part}{layer}", FLOAT, 1, heads, "source", width // heads))
         x = stack.attention(query, out, norm, x, cached[0], cached[1], bias)
         cross = f"{prefix}.encoder_attn"
-        x = stack.attention(f"{cross}.q_proj", f"{cross}.out_proj", f"{cross}_layer_norm", x, source[0], source[1], source_bias)
+        x = stack.attention(
+            f"{cross}.q_proj",
+            f"{cross}.out_proj",
+            f"{cross}_layer_norm",
+            x,
+            source[0],
+            source[1],
+            source_bias,
+        )
         x = stack.feed_forward(up, down, last, x)
     x = b.op("Gather", b.op("Squeeze", x, b.constant([0], np.int64)), b.input("rows", INT64, "asked"))
     b.output("log_probs", b.op("LogSoftmax", b.project("shared", x, width, config.vocab_size), axis=-1))
 
 
-def make_graph(name: str, weights_file: str, config: Any, channels: int | None, precision: Precision) -> onnx.ModelProto:
+def make_graph(
+    name: str, weights_file: str, config: Any, channels: int | None, precision: Precision
+) -> onnx.ModelProto:
     b, bart = Builder(weights_file, precision), name in ("encoder", "decoder")
     supported = ("bart",) if bart else ("roberta", "bert")
     if config.model_type not in supported:

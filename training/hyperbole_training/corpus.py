@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.prompts import Mask
-from hyperbole_engine.records import LEVELS
+from hyperbole_engine.records import LEVELS, Level
 from hyperbole_engine.textfiles import read_lines
 
 from .pairs import Pair, diff_pair, read_pairs
@@ -24,6 +25,7 @@ class Material:
     pairs: list[Pair] = field(default_factory=list)
     real_pairs: list[Pair] = field(default_factory=list)  # A public literal sentence, with wordings added.
     real_hyperboles: list[Pair] = field(default_factory=list)  # A public hyperbole, with a plain wording.
+    harmless: list[Pair] = field(default_factory=list)  # Everyday uses of words such as "died", for the detector.
     neutral: list[str] = field(default_factory=list)  # Nothing to exaggerate.
     sensitive: list[str] = field(default_factory=list)  # No place for exaggeration.
 
@@ -31,12 +33,12 @@ class Material:
 class Corpus:
     """Either source may be absent: `folder` is laid out as `training/corpus`, `data_dir` as `data fetch` fills it."""
 
-    def __init__(self, folder: Path | None, data_dir: Path | None, own_pairs: Sequence[Path] = ()) -> None:
+    def __init__(self, folder: Path | None, data_dir: Path | None, own_pairs: Sequence[Pair] = ()) -> None:
         if folder and not (folder / "pairs").is_dir():
             raise InputError(f"{folder} is not a corpus folder: it has no pairs/")
         self.folder = folder
         self.public = PublicData(data_dir) if data_dir else None
-        self._own = [pair for path in own_pairs for pair in read_pairs(path)]
+        self._own = list(own_pairs)
 
     def files(self, pattern: str) -> list[Path]:
         return sorted(self.folder.glob(pattern)) if self.folder else []
@@ -75,17 +77,27 @@ class Corpus:
         found = Material(
             pairs=self.pairs("train") + self._own,
             real_hyperboles=list(self._hypo_pairs()),
+            harmless=[pair for path in self.files("harmless/*.txt") for pair in read_pairs(path)],
             neutral=self.sentences("neutral/*.txt"),
             sensitive=self.sentences("sensitive/*.txt"),
         )
         if self.public:
             self._add_labels(found)
-        pairs = [
-            [pair for pair in group if self.may_train(*pair.sentences)]
-            for group in (found.pairs, found.real_pairs, found.real_hyperboles)
-        ]
-        neutral, sensitive = (list(filter(self.may_train, group)) for group in (found.neutral, found.sensitive))
-        return Material(pairs[0], pairs[1], pairs[2], neutral, sensitive)
+        for pairs in (found.pairs, found.real_pairs, found.real_hyperboles, found.harmless):
+            pairs[:] = [pair for pair in pairs if self.may_train(*pair.sentences)]
+        for sentences in (found.neutral, found.sensitive):
+            sentences[:] = filter(self.may_train, sentences)
+        return found
+
+    def graded(self, split: Split) -> list[tuple[Mask, Level, str, int]]:
+        """Candidates with their grades. Those of public sentences are left out if there is no public data."""
+        rows = []
+        for line in self.sentences(f"grades/{split}*.tsv"):
+            reference, start, end, level, replacement, grade = line.split("\t")
+            if self.public or reference.startswith("text:"):
+                mask = Mask(self.sentence(reference), int(start), int(end))
+                rows.append((mask, cast(Level, level), replacement, int(grade)))
+        return rows
 
     def _hypo_pairs(self) -> Iterator[Pair]:
         for row in self.public.hypo if self.public else []:

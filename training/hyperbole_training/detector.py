@@ -60,7 +60,7 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
 
     def exaggerated(pairs: list[Pair]) -> Iterator[Example]:
         for pair in pairs:
-            levels = [rng.choice([*list(slot)[1:], *list(slot)[1:3]]) for slot in pair.slots]
+            levels = pair.some_levels(rng)
             if len(levels) > 1 and rng.random() < 0.3:
                 levels[rng.randrange(len(levels))] = "plain"
             masks = list(zip(pair.masks(levels), levels, strict=True))
@@ -69,12 +69,10 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
             yield example(prompts, loud[0].sentence, True, False, literal=flat, hyperbole=loud)
 
     def labelled(rows: Sequence[Labelled]) -> list[Example]:
-        rows = [row for row in rows if row.sentence and corpus.may_train(row.sentence)]
         found = (
-            example(prompts, row.sentence, row.hyperbolic, hyperbole=spans.get(row.sentence) if row.hyperbolic else [])
-            if row.sentence not in flat
-            else flat[row.sentence]
+            flat.get(row.sentence) or example(prompts, row.sentence, row.hyperbolic, hyperbole=spans.get(row.sentence))
             for row in rows
+            if row.sentence and corpus.may_train(row.sentence)
         )
         return [item for item in found if len(item) <= MAX_TOKENS]
 
@@ -95,6 +93,7 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
         "exaggerated": list(exaggerated(material.pairs + material.real_pairs)),
         "real": [item for sentence, item in flat.items() if sentence not in covered]
         + list(exaggerated([pair for pair in material.real_hyperboles if pair.sentences[1] not in covered])),
+        "harmless": [*literal(material.harmless), *exaggerated(material.harmless)],
         "neutral": [example(prompts, sentence, False, False, literal=[]) for sentence in material.neutral],
         "sensitive": [example(prompts, sentence, False, True) for sentence in material.sensitive],
         "hypo": labelled(hypo),

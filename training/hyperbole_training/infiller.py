@@ -35,7 +35,12 @@ class Example:
 
 def pack(prompts: Prompts, mask: Mask, wordings: dict[Level, str]) -> Example:
     stem, _ = prompts.lead_in(mask, "plain")
-    tokens, positions, branches, labels = list(stem), list(range(len(stem))), [0] * len(stem), [UNSCORED] * len(stem)
+    tokens, positions, branches, labels = (
+        list(stem),
+        list(range(len(stem))),
+        [0] * len(stem),
+        [UNSCORED] * len(stem),
+    )
     for number, (level, wording) in enumerate(wordings.items(), 1):
         lead, target = prompts.lead_in(mask, level)[1], prompts.target(wording)
         branch = lead + target[:-1]
@@ -54,9 +59,7 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
 
     def tone_down(pairs: list[Pair]) -> Iterator[Example]:
         for pair in pairs:
-            # People write mild and strong exaggerations more often than absurd ones.
-            levels = [rng.choice([*list(slot)[1:], *list(slot)[1:3]]) for slot in pair.slots]
-            for mask, slot in zip(pair.masks(levels), pair.slots, strict=True):
+            for mask, slot in zip(pair.masks(pair.some_levels(rng)), pair.slots, strict=True):
                 if not new_figures(slot["plain"], mask.sentence):  # "Centuries" must not become "ten minutes".
                     yield pack(prompts, mask, {"plain": slot["plain"]})
 
@@ -78,7 +81,10 @@ class Infiller(Network):
         """Logits and labels of the scored tokens alone: the output head is a third of the decoder."""
         source = self.inputs([example.source for example in batch])
         tokens, positions = self.pad([e.tokens for e in batch]), self.pad([e.positions for e in batch])
-        branches, labels = self.pad([e.branches for e in batch]), self.pad([e.labels for e in batch], UNSCORED)
+        branches, labels = (
+            self.pad([e.branches for e in batch]),
+            self.pad([e.labels for e in batch], UNSCORED),
+        )
         related = (branches[:, None, :] == 0) | (branches[:, None, :] == branches[:, :, None])
         decoder = self.body.decoder
         # BART adds each token's place in the sequence; swap that for its place in its own branch.

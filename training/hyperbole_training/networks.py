@@ -23,7 +23,9 @@ class Network(torch.nn.Module):
     def adapt(self, body: Any, rank: int) -> None:
         body.pooler = None
         linear = [name for name, module in body.named_modules() if isinstance(module, torch.nn.Linear)]
-        self.body = inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=LORA_SCALE * rank, target_modules=linear), body)
+        self.body = inject_adapter_in_model(
+            LoraConfig(r=rank, lora_alpha=LORA_SCALE * rank, target_modules=linear), body
+        )
 
     def pad(self, rows: Sequence[Sequence[Any]], value: float = 0) -> torch.Tensor:
         tensors = [torch.as_tensor(row, device=self.body.device) for row in rows]

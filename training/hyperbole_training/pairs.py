@@ -2,6 +2,7 @@
 
 import csv
 import io
+import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,16 @@ from hyperbole_engine.words import WORD
 MAX_CHARACTERS = 600
 _TOKEN = re.compile(rf"{WORD.pattern}|\S")
 _LITERAL_HEADINGS = {"literal", "plain", "source", "input", "original", "paraphrase", "paraphrases"}
-_HYPERBOLE_HEADINGS = {"hyperbole", "hyperbolic", "hypo", "target", "output", "rewrite", "exaggerated", "strong"}
+_HYPERBOLE_HEADINGS = {
+    "hyperbole",
+    "hyperbolic",
+    "hypo",
+    "target",
+    "output",
+    "rewrite",
+    "exaggerated",
+    "strong",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,10 @@ class Pair:
 
     def at(self, level: Level) -> list[Mask]:
         return self.masks([level] * len(self.slots))
+
+    def some_levels(self, rng: random.Random) -> list[Level]:
+        """An exaggerated level for each slot. People write mild and strong ones more often than absurd ones."""
+        return [rng.choice([*list(slot)[1:], *list(slot)[1:3]]) for slot in self.slots]
 
     @property
     def sentences(self) -> list[str]:
@@ -84,7 +98,9 @@ def diff_pair(literal: str, hyperbole: str) -> Pair:
         else:
             head -= 1
     mask = Mask(literal, ours[head].start(), ours[-1 - tail].end())
-    return Pair.around(mask, {"plain": mask.phrase, "strong": hyperbole[theirs[head].start() : theirs[-1 - tail].end()]})
+    return Pair.around(
+        mask, {"plain": mask.phrase, "strong": hyperbole[theirs[head].start() : theirs[-1 - tail].end()]}
+    )
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -95,7 +111,11 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         # In a hand-made TSV a quotation mark is just a character; a spreadsheet's quoting parses strictly.
         for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
             reader = csv.reader(
-                io.StringIO(text, newline=""), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
+                io.StringIO(text, newline=""),
+                delimiter=delimiter,
+                quoting=quoting,
+                strict=True,
+                skipinitialspace=True,
             )
             try:
                 rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]

@@ -1,6 +1,7 @@
 """A recipe: every choice that one training run makes, in a TOML file."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -42,3 +43,11 @@ def read_recipe(path: Path) -> Recipe:
         problems = (f"{path}: {'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise InputError("\n".join(problems)) from error
     return recipe.model_copy(update={"corpus": (path.parent / recipe.corpus).resolve() if recipe.corpus else None})
+
+
+def read_recipes(paths: Sequence[Path]) -> list[Recipe]:
+    """A folder stands for the recipes in it, by name; so the detector comes before the ranker that starts from it."""
+    files = [file for path in paths for file in (sorted(path.glob("*.toml")) if path.is_dir() else [path])]
+    if not files:
+        raise InputError(f"{paths[0]} has no recipe (*.toml)")
+    return [read_recipe(file) for file in files]

@@ -16,6 +16,7 @@ from accelerate import Accelerator
 from accelerate.utils import set_seed
 
 from hyperbole_engine.bundle import SHIPPED, Base, adapter_file
+from hyperbole_engine.download import Progress, silent
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.hub import fetch_base, pin
 from hyperbole_engine.prompts import Prompts
@@ -24,7 +25,8 @@ from . import detector, infiller, paraphrase, ranker
 from .corpus import Corpus
 from .loop import fit
 from .networks import Network, load_adapter, save_adapter
-from .recipe import Recipe, read_recipe
+from .pairs import Pair
+from .recipe import Recipe
 
 FORMAT = 1
 MODELS: dict[str, tuple[Any, Any]] = {
@@ -52,9 +54,9 @@ def choose_examples(recipe: Recipe, corpus: Corpus, prompts: Prompts) -> list[An
     return rng.sample(chosen, min(len(chosen), recipe.max_examples or len(chosen)))
 
 
-def _base_folder(recipe: Recipe, base: Base, folder: Path) -> Path:
+def _base_folder(recipe: Recipe, base: Base, folder: Path, progress: Progress) -> Path:
     if not recipe.shrink:
-        return fetch_base(base)
+        return fetch_base(base, progress)
     source, tiny = fetch_base(base, weights=False), folder / "base"
     if not (tiny / "tokenizer.json").exists():
         config = transformers.AutoConfig.from_pretrained(source, **recipe.shrink)
@@ -63,16 +65,15 @@ def _base_folder(recipe: Recipe, base: Base, folder: Path) -> Path:
     return tiny
 
 
-def train(recipe_file: Path, out: Path, data_dir: Path, pairs: Sequence[Path] = ()) -> Path:
+def train(recipe: Recipe, out: Path, data_dir: Path, pairs: Sequence[Pair] = (), progress: Progress = silent) -> Path:
     """Run a recipe, or go on with it, and return its checkpoint: `out/<model>`."""
-    recipe = read_recipe(recipe_file)
     corpus = Corpus(recipe.corpus, data_dir if recipe.public_data else None, pairs)
     folder = out / recipe.model
     accelerator = Accelerator()
     with accelerator.main_process_first():
         folder.mkdir(parents=True, exist_ok=True)
         base = pin(recipe.base, recipe.revision)
-        base_folder = _base_folder(recipe, base, folder)
+        base_folder = _base_folder(recipe, base, folder, progress)
     examples = choose_examples(recipe, corpus, Prompts(base_folder / "tokenizer.json"))
     accelerator.print(f"{recipe.model}: {len(examples):,} examples", flush=True)
 
@@ -89,6 +90,7 @@ def train(recipe_file: Path, out: Path, data_dir: Path, pairs: Sequence[Path] = 
         record = {"format": FORMAT, "model": recipe.model, "rank": recipe.rank, "examples": len(examples)}
         stored_base = None if recipe.shrink else base.to_json()
         (folder / "checkpoint.json").write_text(json.dumps({**record, "base": stored_base}, indent=1))
+        print(f"{recipe.model}: saved in {folder}", flush=True)
     accelerator.wait_for_everyone()
     return folder
 

@@ -1,0 +1,85 @@
+"""Choosing a bundle's thresholds and weights on dev data."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from hyperbole_engine import LEVELS, Engine, Kind
+from hyperbole_engine.bundle import Calibration
+from hyperbole_engine.mask import Reading
+from hyperbole_engine.overgenerate import forced
+from hyperbole_engine.rank import features, paraphrase_scores
+
+from ..corpus import Corpus
+from ..public import PublicData
+from .detection import labelled_sets
+from .statistics import f1
+
+# Each aim is a little stricter than the product's target, since dev sets are small.
+CORPUS_FLAGGED = 0.82
+NEUTRAL_REWRITTEN = 0.04
+SENSITIVE_MISSED = 0.02
+USABLE_KEPT = 0.99  # By the paraphrase window.
+SENTENCES_ANSWERED = 0.98
+
+
+def _best(readings: Sequence[Reading], kind: Kind) -> np.ndarray:
+    """Each sentence's highest span score."""
+    return np.array(
+        [max((span.score for span in reading.spans if span.kind == kind), default=0) for reading in readings]
+    )
+
+
+def _detector(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration:
+    rows = [row for group in labelled_sets(public, "dev").values() for row in group]
+    readings, labels = engine.read([sentence for sentence, _ in rows]), np.array([label for _, label in rows])
+    scores = np.clip([reading.hyperbole for reading in readings], 1e-4, 1 - 1e-4)
+    slope, bias = engine.calibration.hyperbole
+    platt = LogisticRegression(C=100).fit((np.log(scores / (1 - scores))[:, None] - bias) / slope, labels)
+
+    lines = engine.read([pair.sentences[0] for pair in corpus.pairs("dev")])
+    neutral, sensitive = (engine.read(corpus.sentences(f"eval/{name}-dev.txt")) for name in ("neutral", "sensitive"))
+    exaggerated = _best(readings, "hyperbole")
+    return replace(
+        engine.calibration,
+        hyperbole=(round(float(platt.coef_[0, 0]), 3), round(float(platt.intercept_[0]), 3)),
+        sensitive=round(float(np.quantile([r.sensitive for r in sensitive], SENSITIVE_MISSED).clip(0.25, 0.6)), 3),
+        flag={
+            "literal": round(float(np.quantile(_best(lines, "literal"), 1 - CORPUS_FLAGGED)), 3),
+            "hyperbole": max((step / 20 for step in range(1, 20)), key=lambda at: f1(exaggerated >= at, labels)),
+        },
+        offer=round(max(0.02, float(np.quantile(_best(neutral, "literal"), 1 - NEUTRAL_REWRITTEN))), 3),
+    )
+
+
+def _ranker(engine: Engine, corpus: Corpus, calibration: Calibration) -> Calibration:
+    graded = corpus.graded("dev")
+    candidates = forced(engine.models, [(mask, level, replacement) for mask, level, replacement, _ in graded])
+    usable = np.array([grade >= 2 for *_, grade in graded])
+    cosines, levels = (
+        np.array(paraphrase_scores(engine.models, candidates)),
+        np.array([c.level for c in candidates]),
+    )
+    gamma: dict[str, float] = {
+        level: round(float(np.quantile(cosines[usable & (levels == level)], 1 - USABLE_KEPT)), 3) for level in LEVELS
+    }
+    rows = features(engine.models, candidates)
+    table = np.array([list(row.values()) for row in rows])
+    fitted = LogisticRegression(fit_intercept=False, max_iter=1000).fit(table, usable)
+    best: dict[str, float] = defaultdict(float)
+    for candidate, score in zip(candidates, fitted.predict_proba(table)[:, 1], strict=True):
+        best[candidate.mask.sentence] = max(best[candidate.mask.sentence], score)
+    return replace(
+        calibration,
+        gamma=gamma,
+        usable={name: round(float(weight), 4) for name, weight in zip(rows[0], fitted.coef_[0], strict=True)},
+        floor=round(float(np.quantile(list(best.values()), 1 - SENTENCES_ANSWERED)), 3),
+    )
+
+
+def calibrate(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration:
+    calibration = _detector(engine, corpus, public)
+    return _ranker(engine, corpus, calibration) if corpus.graded("dev") else calibration

@@ -1,0 +1,152 @@
+"""Sheets for blind grading by docs/rubric.md.
+
+A grader sees `sheet.tsv` (and `order.tsv`) alone, and writes `grades-NAME.tsv` (and `order-NAME.tsv`).
+`key.jsonl` says what each row was. It holds no public sentence, so it and the grades can be kept.
+"""
+
+import json
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from hyperbole_engine import Engine, InputError, Level
+from hyperbole_engine.download import Progress, silent
+from hyperbole_engine.records import RankerName
+from hyperbole_engine.textfiles import read_lines
+
+from ..corpus import Corpus
+from ..public import PublicData, Split, split_of
+
+SETS = ("hypo", "tone-down", "real", "corpus")
+UPWARD: tuple[Level, ...] = ("mild", "strong", "absurd")
+SAMPLE = 100
+
+
+@dataclass(frozen=True)
+class Item:
+    """One rewrite of one sentence. `row` is its number on the sheet, or None if the system offered nothing."""
+
+    set: str
+    system: str
+    reference: str
+    level: Level
+    place: int = 1
+    start: int | None = None
+    end: int | None = None
+    replacement: str | None = None
+    clean81: bool = False
+    row: int | None = None
+    order: tuple[int, str] | None = None  # Its row and letter on the ordering sheet.
+
+    def rewrite(self, source: str) -> str | None:
+        return None if self.replacement is None else source[: self.start] + self.replacement + source[self.end :]
+
+
+def flagged_real(engine: Engine, public: PublicData, split: Split, count: int) -> list[tuple[str, tuple[int, int]]]:
+    """Single sentences of GoEmotions and Common Voice, half from each, with the span that is flagged."""
+    chosen = []
+    for source in ("goemotions", "common-voice"):
+        lines = [line for line, text in public.sentences(source).items() if split_of(text) == split]
+        random.Random(0).shuffle(lines)
+        found = 0
+        for line in lines:
+            analysis = engine.score(public.sentences(source)[line])
+            spans = sorted((span for span in analysis.spans if span.kind == "literal"), key=lambda span: -span.score)
+            if spans and len(analysis.sentences) == 1:
+                chosen.append((f"{source}:{line}", (spans[0].start, spans[0].end)))
+                if (found := found + 1) == count // 2:
+                    break
+    return chosen
+
+
+def _requests(
+    engine: Engine, corpus: Corpus, public: PublicData, split: Split, name: str
+) -> Iterator[tuple[Item, str | None]]:
+    """Items to generate (with None), and the yardsticks' items with their text."""
+    clean = {row.line for row in public.clean81}
+    for row in (row for row in public.hypo if row.split == split):
+        if name == "hypo":
+            item = Item(name, "shipped", f"hypo:{row.line}", "strong", clean81=row.line in clean)
+            yield from [(item, None), (replace(item, system="people"), row.hyperbole)]
+            if item.clean81:
+                yield replace(item, system="mflag"), public.mflag[row.line]
+        elif name == "tone-down":
+            yield Item(name, "shipped", f"hypo-hyperbole:{row.line}", "plain"), None
+    if name == "real":
+        for reference, _ in flagged_real(engine, public, split, SAMPLE):
+            yield from ((Item(name, "shipped", reference, level), None) for level in UPWARD)
+    if name == "corpus":
+        pairs = corpus.pairs(split)
+        for i, pair in enumerate(random.Random(0).sample(pairs, min(len(pairs), 150))):
+            yield Item(name, "shipped", f"text:{pair.sentences[0]}", UPWARD[i % 3]), None
+
+
+def write_sheets(
+    engine: Engine,
+    corpus: Corpus,
+    public: PublicData,
+    split: Split,
+    out: Path,
+    sets: Sequence[str] = SETS,
+    ranker: RankerName = "learned",
+    progress: Progress = silent,
+) -> int:
+    """Returns the number of rows to grade."""
+    if (out / "key.jsonl").exists():
+        raise InputError(f"{out} already has a sheet, which grades may refer to; choose another --out")
+    requests = [request for name in sets for request in _requests(engine, corpus, public, split, name)]
+    entries: list[tuple[Item, str, str | None]] = []
+    for done, (item, text) in enumerate(requests, 1):
+        source = corpus.sentence(item.reference)
+        offers = () if text else engine.suggest(source, item.level, ranker=ranker).suggestions
+        for place, offer in enumerate(offers[: 3 if item.set == "hypo" else 1], 1):
+            placed = replace(item, place=place, start=offer.start, end=offer.end, replacement=offer.replacement)
+            entries.append((placed, source, offer.text))
+        if not offers:
+            entries.append((item, source, text))
+        progress("Suggesting", done, len(requests))
+
+    rng = random.Random(0)
+    shown = sorted({(item.level == "plain", source, text) for item, source, text in entries if text})
+    numbers = {row: number for number, row in enumerate(rng.sample(shown, len(shown)), 1)}
+    items = [
+        replace(item, row=numbers[item.level == "plain", source, text] if text else None)
+        for item, source, text in entries
+    ]
+
+    order_lines: list[str] = []
+    for i, item in enumerate(items):
+        trio = range(i, i + len(UPWARD))
+        if item.set == "real" and item.level == UPWARD[0] and all(items[j].row for j in trio):
+            shuffled = rng.sample(trio, len(trio))
+            order_lines.append("\t".join([str(len(order_lines) + 1), *(str(entries[j][2]) for j in shuffled)]))
+            for letter, j in zip("ABC", shuffled, strict=True):
+                items[j] = replace(items[j], order=(len(order_lines), letter))
+
+    out.mkdir(parents=True, exist_ok=True)
+    write_sheet(out / "sheet.tsv", list(numbers))
+    (out / "order.tsv").write_text("\n".join(["row\tA\tB\tC", *order_lines, ""]), encoding="utf-8")
+    write_key(out, items)
+    return len(numbers)
+
+
+def write_sheet(path: Path, rows: Sequence[tuple[bool, str, str]]) -> None:
+    """Rows are: whether it tones down, the original, the rewrite."""
+    lines = [f"{n}\t{'tone down' if down else 'exaggerate'}\t{a}\t{b}" for n, (down, a, b) in enumerate(rows, 1)]
+    path.write_text("\n".join(["row\ttask\toriginal\trewrite", *lines, ""]), encoding="utf-8")
+
+
+def write_key(folder: Path, items: Sequence[Item]) -> None:
+    records = (
+        {name: value for name, value in asdict(item).items() if value not in (None, False) or name == "start"}
+        for item in items
+    )
+    (folder / "key.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+
+
+def read_key(folder: Path) -> list[Item]:
+    try:
+        return [Item(**json.loads(line)) for _, line in read_lines(folder / "key.jsonl")]
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{folder / 'key.jsonl'} is damaged: {error}") from error

@@ -1,0 +1,101 @@
+"""Graded sheets to figures. Silence counts as not usable; several graders count equally."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from hyperbole_engine.errors import InputError
+from hyperbole_engine.textfiles import read_lines
+
+from .sheets import UPWARD, Item, read_key
+from .statistics import share
+
+SILENCE = 1  # The grade of offering nothing: no use, but not broken.
+
+
+def read_answers(path: Path, answer: str, expected: str) -> dict[int, str]:
+    """Lines that start with a row's number and end with its answer; so a filled-in copy of the sheet will do."""
+    answers = {}
+    for number, line in read_lines(path):
+        cells = [cell.strip('"') for cell in re.split(r"[\s,;]+", line.strip(",; \t"))]
+        if not cells[0].isdigit() and not answers:
+            continue  # A title or headings.
+        if any(cells):
+            if len(cells) < 2 or not cells[0].isdigit() or not re.fullmatch(answer, cells[-1]):
+                raise InputError(f"{path}:{number}: expected a row's number and {expected}")
+            answers[int(cells[0])] = cells[-1]
+    return answers
+
+
+def read_grades(path: Path) -> dict[int, int]:
+    return {row: int(grade) for row, grade in read_answers(path, "[0-3]", "a grade from 0 to 3").items()}
+
+
+def _level_order(folder: Path, items: Sequence[Item]) -> dict[str, Any]:
+    truth: dict[int, str] = defaultdict(str)
+    for level in UPWARD:
+        for row, letter in (item.order for item in items if item.order and item.level == level):
+            truth[row] += letter
+    graders = [read_answers(path, "[ABC]{3}", "an order such as BAC") for path in sorted(folder.glob("order-*.tsv"))]
+    return share([sum(g.get(row) == right for g in graders) / len(graders) for row, right in truth.items() if graders])
+
+
+def tally(folder: Path) -> dict[str, Any]:
+    items, graders = (
+        read_key(folder),
+        {path: read_grades(path) for path in sorted(folder.glob("grades-*.tsv"))},
+    )
+    if not graders:
+        raise InputError(f"{folder} has no grades-NAME.tsv")
+    rows = {item.row for item in items if item.row}
+    for path, grades in graders.items():
+        if missing := rows - grades.keys():
+            raise InputError(f"{path}: {len(missing)} rows have no grade, the first being row {min(missing)}")
+
+    def grades_of(item: Item) -> list[int]:
+        return [grades[item.row] if item.row else SILENCE for grades in graders.values()]
+
+    def rate(sentences: Sequence[Sequence[Item]], test: Callable[[int], bool]) -> dict[str, Any]:
+        """The share of sentences whose best item passes."""
+        best = [[max(by_grader) for by_grader in zip(*map(grades_of, offers), strict=True)] for offers in sentences]
+        return share([sum(map(test, grades)) / len(grades) for grades in best])
+
+    groups: dict[str, dict[tuple[str, str], list[Item]]] = defaultdict(lambda: defaultdict(list))
+    for item in items:
+        names = [f"real {item.level}" if item.set == "real" else item.set] + ["clean81"] * item.clean81
+        for name in names:
+            groups[f"{name} {item.system}"][item.reference, item.level].append(item)
+
+    report: dict[str, Any] = {"graders": len(graders)}
+    for name, sentences in sorted(groups.items()):
+        firsts = [offers[:1] for offers in sentences.values()]
+        report[name] = {
+            "usable": rate(firsts, lambda grade: grade >= 2),
+            "broken": rate(firsts, lambda grade: grade == 0),
+        }
+        if name.endswith("shipped"):
+            report[name]["answered"] = share([bool(first.row) for (first,) in firsts])
+        if any(len(offers) > 1 for offers in sentences.values()):
+            report[name]["usable_among_three"] = rate(list(sentences.values()), lambda grade: grade >= 2)
+    if "clean81 mflag" in groups:
+        margins = [
+            sum(grades_of(groups["clean81 shipped"][sentence][0])) - sum(grades_of(theirs[0]))
+            for sentence, theirs in groups["clean81 mflag"].items()
+        ]
+        decided = [margin > 0 for margin in margins if margin]
+        report["against mflag"] = {
+            "wins": sum(decided),
+            "losses": decided.count(False),
+            "won": share(decided),
+        }
+    if any(item.order for item in items):
+        report["levels in order"] = _level_order(folder, items)
+    if len(graders) > 1:
+        report["graders agree on usable"] = share([len({g[row] >= 2 for g in graders.values()}) == 1 for row in rows])
+    firsts_used = Counter(
+        item.replacement.lower() for item in items if item.replacement and item.place == 1 and item.level != "plain"
+    )
+    report["commonest first suggestions"] = {"of": firsts_used.total(), **dict(firsts_used.most_common(3))}
+    return report
