@@ -1,0 +1,8 @@
+-- Neovim 0.11 or later. Put this in ~/.config/nvim/plugin/.
+vim.lsp.config("hyperbole", {
+  cmd = { "hyperbole", "lsp" },
+  filetypes = { "text", "markdown", "tex", "plaintex", "gitcommit", "mail" },
+  root_markers = { ".hyperbole.toml", ".git" },
+  settings = { hyperbole = { level = "strong" } },
+})
+vim.lsp.enable("hyperbole")

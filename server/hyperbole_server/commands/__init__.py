@@ -1,0 +1,1 @@
+"""The subcommands. Each module has `add_to(commands)`, and imports what is slow only when it runs."""

@@ -1,0 +1,110 @@
+"""`eval`."""
+
+import argparse
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from hyperbole_engine import Engine, InputError
+from hyperbole_engine.bundle import BUNDLE, KIT, Manifest
+from hyperbole_engine.records import RANKERS
+from hyperbole_training.corpus import Corpus
+from hyperbole_training.evaluation.candidates import collect, write_candidates
+from hyperbole_training.evaluation.detection import detector_report
+from hyperbole_training.evaluation.sheets import SETS, write_sheets
+from hyperbole_training.evaluation.tally import tally
+from hyperbole_training.public import PublicData
+
+from ..terminal import ProgressBars
+from .options import data_option, engine_options, json_option, open_engine, positive
+
+
+def add_to(commands: Any) -> None:
+    actions = commands.add_parser("eval", help="measure a bundle").add_subparsers(required=True, metavar="ACTION")
+
+    def action(name: str, text: str, run: Any, splits: tuple[str, ...] = ()) -> argparse.ArgumentParser:
+        parser = actions.add_parser(name, help=text)
+        parser.set_defaults(run=run)
+        if splits:
+            parser.add_argument("--split", choices=splits, default=splits[0], help=f"default: {splits[0]}")
+            parser.add_argument("--corpus", type=Path, default=Path("training/corpus"), metavar="DIR")
+            data_option(parser)
+            engine_options(parser)
+        return parser
+
+    json_option(action("detector", "F1, calibration and flag rates", run_detector, ("test", "dev")))
+
+    sheet = action("sheet", "write shuffled sheets for blind grading", run_sheet, ("test", "dev"))
+    sheet.add_argument("--out", type=Path, required=True, metavar="DIR")
+    sheet.add_argument("--sets", nargs="+", choices=SETS, default=SETS[:3])
+    sheet.add_argument("--ranker", choices=RANKERS, default="learned")
+
+    tallying = action("tally", "figures from a graded sheet", lambda args: _show(tally(args.folder), args.json))
+    tallying.add_argument("folder", type=Path, metavar="DIR")
+    json_option(tallying)
+
+    candidates = action(
+        "candidates", "write unranked candidates to grade for the ranker", run_candidates, ("train", "dev")
+    )
+    candidates.add_argument("--out", type=Path, required=True, metavar="DIR")
+    candidates.add_argument("--count", type=positive, default=500, help="sentences (default: 500)")
+    candidates.add_argument("--seed", type=int, default=0)
+
+    collecting = action("collect", "turn graded candidates into a file of the corpus", run_collect)
+    collecting.add_argument("folder", type=Path, metavar="DIR")
+    collecting.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+    calibrating = action("calibrate", "choose a bundle's thresholds on dev data", run_calibrate, ("dev",))
+    calibrating.add_argument("--kit", type=Path, metavar="DIR", help="store them in this kit too")
+
+
+def _subjects(args: argparse.Namespace) -> tuple[Engine, Corpus, PublicData]:
+    corpus = Corpus(args.corpus, args.data_dir)
+    assert corpus.public
+    corpus.public.lines("hypo")  # Report missing data before any model loads.
+    return open_engine(args), corpus, corpus.public
+
+
+def _show(report: dict[str, Any], as_json: bool, indent: str = "") -> None:
+    if as_json:
+        print(json.dumps(report))
+        return
+    for name, value in report.items():
+        if isinstance(value, dict) and value.get("value") is not None:
+            low, high = value["interval"]
+            print(f"{indent}{name}: {value['value']:.1%} ({low:.0%} to {high:.0%}, n = {value['n']})")
+        elif isinstance(value, dict):
+            print(f"{indent}{name}")
+            _show(value, False, indent + "  ")
+        else:
+            print(f"{indent}{name}: {value}")
+
+
+def run_detector(args: argparse.Namespace) -> None:
+    _show(detector_report(*_subjects(args), args.split), args.json)
+
+
+def run_sheet(args: argparse.Namespace) -> None:
+    rows = write_sheets(*_subjects(args), args.split, args.out, args.sets, args.ranker, ProgressBars())
+    print(f"{rows} rows to grade in {args.out / 'sheet.tsv'}")
+
+
+def run_candidates(args: argparse.Namespace) -> None:
+    rows = write_candidates(*_subjects(args), args.split, args.out, args.count, args.seed, ProgressBars())
+    print(f"{rows} rows to grade in {args.out / 'sheet.tsv'}")
+
+
+def run_collect(args: argparse.Namespace) -> None:
+    print(f"{collect(args.folder, args.out)} graded candidates in {args.out}")
+
+
+def run_calibrate(args: argparse.Namespace) -> None:
+    from hyperbole_training.evaluation.calibrate import calibrate
+
+    if not args.models:
+        raise InputError("calibrating changes a bundle: name yours with --models")
+    calibration = calibrate(*_subjects(args))
+    for path in [args.models / BUNDLE] + ([args.kit / KIT] if args.kit else []):
+        replace(Manifest.read(path), calibration=calibration).write(path)
+    _show(asdict(calibration), False)

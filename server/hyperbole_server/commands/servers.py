@@ -1,0 +1,45 @@
+"""`lsp` and `serve`."""
+
+import argparse
+import asyncio
+import os
+from typing import Any
+
+from .options import engine_options, open_engine, positive
+
+
+def add_to(commands: Any) -> None:
+    lsp = commands.add_parser("lsp", help="run the language server on standard input and output")
+    lsp.add_argument("--stdio", action="store_true", help="accepted because some editors pass it")
+    engine_options(lsp)
+    lsp.set_defaults(run=run_lsp)
+
+    serve = commands.add_parser("serve", help="run the HTTP back end and the composer page")
+    serve.add_argument("--host", default="127.0.0.1", help="any but a loopback address needs a token")
+    serve.add_argument("--port", type=int, default=8765, help="default: 8765; 0 picks a free one")
+    serve.add_argument("--token", default=os.environ.get("HYPERBOLE_TOKEN"), help="better set as HYPERBOLE_TOKEN")
+    serve.add_argument("--allow-origin", action="append", default=[], metavar="ORIGIN", help="a site that may call it")
+    serve.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="a further name that it answers to"
+    )
+    serve.add_argument("--max-queue", type=positive, default=64, metavar="N", help="requests in hand (default: 64)")
+    engine_options(serve)
+    serve.set_defaults(run=run_serve)
+
+
+def run_lsp(args: argparse.Namespace) -> None:
+    # Before any import can print: the protocol gets standard output to itself, and all else goes to standard error.
+    out = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    from ..lsp.features import create
+    from ..lsp.transport import serve
+
+    asyncio.run(serve(create(args.models, args.threads), out))
+
+
+def run_serve(args: argparse.Namespace) -> None:
+    from ..http.guard import Access
+    from ..http.run import serve
+
+    access = Access.for_address(args.host, args.token, args.allow_host, args.allow_origin)
+    serve(args.host, args.port, access, args.max_queue, lambda: open_engine(args))

@@ -1,0 +1,1 @@
+"""The HTTP back end and its composer page."""

@@ -1,0 +1,56 @@
+"""Running the HTTP server: it listens at once, loads the models behind /readyz, and drains on SIGTERM."""
+
+import asyncio
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+
+import uvicorn
+
+from hyperbole_engine import Engine, InputError
+
+from .app import Service, create
+from .guard import Access
+
+DRAIN_SECONDS = 60
+
+
+def serve(host: str, port: int, access: Access, max_queue: int, load: Callable[[], Engine]) -> None:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot listen on {host} port {port}: {error}") from error
+    service = Service(max_queue)
+    # No access log: a mistaken caller might put text in the address.
+    config = uvicorn.Config(
+        create(service, access),
+        access_log=False,
+        log_level="warning",
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+    )
+    server = uvicorn.Server(config)
+
+    def start(_: object) -> None:
+        try:
+            engine = load()
+            engine.warm_up()
+            service.engine = engine
+        finally:
+            server.should_exit = server.should_exit or not service.engine
+
+    async def main() -> None:
+        loading = asyncio.create_task(service.worker.do(start))
+        await server.serve([listener])
+        await loading  # Only a failure to load gets here; this raises it.
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        # uvicorn drains, then passes the signal on to this. The inference thread may still be loading.
+        signal.signal(number, lambda *_: os._exit(0))
+    print(
+        f"Hyperbole is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/",
+        file=sys.stderr,
+        flush=True,
+    )
+    asyncio.run(main())

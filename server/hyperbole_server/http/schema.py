@@ -1,0 +1,93 @@
+"""Requests and answers. An answer is the command line's record, with each offset in UTF-16 units too."""
+
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from hyperbole_engine import Analysis, Kind, Level, Rewrites
+from hyperbole_engine.engine import MAX_CHARACTERS
+from hyperbole_engine.formats import FORMATS
+from hyperbole_engine.records import RankerName
+from hyperbole_engine.rewrite import MAX_AVOID, MAX_SUGGESTIONS
+
+from ..positions import Positions
+
+# JSON does not tell 3 from 3.0.
+Whole = Annotated[
+    int,
+    BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value),
+]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Range(Strict):
+    """In code points."""
+
+    start: Whole = Field(ge=0)
+    end: Whole = Field(ge=0)
+
+
+class ScoreRequest(Strict):
+    text: str = Field(max_length=MAX_CHARACTERS, examples=["The queue was long."])
+    format: Literal[tuple(FORMATS)] = "chat"  # type: ignore[valid-type]
+
+
+class SuggestRequest(ScoreRequest):
+    level: Level = "strong"
+    n: Whole = Field(3, ge=1, le=MAX_SUGGESTIONS)
+    span: str | Range | None = Field(None, description="The phrase to rewrite, or its range.")
+    avoid: list[str] = Field([], max_length=MAX_AVOID, description="No replacement contains one of these.")
+    ranker: RankerName = "learned"
+
+
+class Placed(BaseModel):
+    start: int = Field(description="In code points.")
+    end: int
+    start_utf16: int = Field(description="In UTF-16 units, as JavaScript counts.")
+    end_utf16: int
+    score: float
+
+
+class SentenceRecord(Placed):
+    skipped: str | None
+
+
+class SpanRecord(Placed):
+    kind: Kind
+
+
+class SuggestionRecord(Placed):
+    text: str
+    replacement: str
+    hyperbole: float
+    paraphrase: float | None
+
+
+class Answer(BaseModel):
+    text: str
+    score: float = Field(description="The likelihood of exaggeration in the sentence that has the highest.")
+    sentences: list[SentenceRecord]
+
+
+class ScoreAnswer(Answer):
+    spans: list[SpanRecord]
+
+
+class SuggestAnswer(Answer):
+    suggestions: list[SuggestionRecord]
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+def with_utf16(result: Analysis | Rewrites) -> dict[str, Any]:
+    record, positions = asdict(result), Positions(result.text, "utf-16")
+    for name in ("sentences", "spans", "suggestions"):
+        for item in record.get(name, ()):
+            item.update(start_utf16=positions.units(item["start"]), end_utf16=positions.units(item["end"]))
+    return record

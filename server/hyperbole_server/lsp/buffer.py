@@ -1,0 +1,78 @@
+"""An open document: its text as the editor has it, and what has been worked out about it."""
+
+import zlib
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from hyperbole_engine.document import MAX_DOCUMENT, Document
+from hyperbole_engine.flags import Flag
+
+from ..positions import Positions
+
+
+@dataclass(frozen=True)
+class Version:
+    """The text at one moment. `cursor` is where the last edit ended, while the writer may still be typing there."""
+
+    number: int
+    positions: Positions
+    cursor: int | None = None
+    mid_word: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.positions.text
+
+    @cached_property
+    def checksum(self) -> int:
+        """Identifies the text; a version number starts again when the file is reopened."""
+        return zlib.crc32(self.text.encode(errors="surrogatepass"))
+
+
+@dataclass(frozen=True)
+class View:
+    """What a scan has found so far in one text."""
+
+    document: Document
+    flags: list[Flag] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Buffer:
+    """The event loop replaces `version`, the inference thread replaces `view`; neither is changed in place."""
+
+    uri: str
+    format: str
+    folder: Path | None  # Where the search for a project file starts.
+    version: Version
+    view: View | None = None
+    focus: int = 0  # Where to scan first.
+
+    @property
+    def too_large(self) -> bool:
+        return len(self.version.text) > MAX_DOCUMENT
+
+    def view_of(self, version: Version) -> View | None:
+        view = self.view
+        return view if view and view.document.source is version.text else None
+
+    def parsed(self, version: Version) -> View:
+        """For the inference thread alone."""
+        if view := self.view_of(version):
+            return view
+        self.view = View(Document(version.text, self.format, self.view.document if self.view else None))
+        return self.view
+
+
+def _shared(a: str, b: str) -> int:
+    """The length of the common start."""
+    return bisect_left(range(len(a)), True, key=lambda last: not b.startswith(a[: last + 1]))
+
+
+def changed_range(old: str, new: str) -> tuple[int, int, str]:
+    """The edit that turns `old` into `new`, for clients that send the whole text."""
+    head = _shared(old, new)
+    tail = _shared(old[head:][::-1], new[head:][::-1])
+    return head, len(old) - tail, new[head : len(new) - tail]

@@ -1,0 +1,63 @@
+"""Scanning a buffer on the inference thread, and turning its flags into diagnostics."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from hyperbole_engine import Engine
+from hyperbole_engine.document import Document
+from hyperbole_engine.engine import Located
+from hyperbole_engine.flags import Flag, flags
+
+from ..ignores import Ignores
+from ..settings import CHOICES, Settings
+from .buffer import Buffer, Version, View
+
+FIRST_REPORT, LATER_REPORTS = 0.25, 2.0  # Seconds between partial results of a long scan.
+_FINISHED = re.compile(r"[.!?…][\"'”’)\]]*$")
+
+
+def diagnostic(flag: Flag, version: Version, settings: Settings) -> dict[str, Any]:
+    return {
+        "range": version.positions.lsp_range(flag.start, flag.end),
+        "severity": CHOICES["severity"].index(settings.severity) + 1,
+        "source": "hyperbole",
+        "code": flag.span.kind,
+        "message": flag.message,
+    }
+
+
+def _being_typed(document: Document, version: Version) -> Located | None:
+    """The sentence at the last edit, if it has no end yet or the edit was a keystroke in a word."""
+    if version.cursor is None:
+        return None
+    start = max(0, version.cursor - 80)
+    cursor = start + len(version.text[start : version.cursor].rstrip(" \t"))
+    sentence = next(document.between(cursor, cursor), None)
+    return sentence if sentence and (version.mid_word or not _FINISHED.search(sentence.text[-8:])) else None
+
+
+def scan(
+    engine: Engine,
+    buffer: Buffer,
+    version: Version,
+    settings: Settings,
+    ignores: Ignores,
+    publish: Callable[[Version, list[Any]], object],
+) -> Iterator[None]:
+    document = buffer.parsed(version).document
+    held = _being_typed(document, version)
+
+    def report() -> None:
+        found = flags(document, engine.calibration, settings, ignores.flags, held)
+        buffer.view = View(document, found)
+        publish(version, [diagnostic(flag, version, settings) for flag in found])
+
+    due = time.monotonic() + FIRST_REPORT
+    for _ in document.scan(engine, lambda: buffer.focus):
+        if time.monotonic() > due:
+            report()
+            due = time.monotonic() + LATER_REPORTS
+        yield
+    report()

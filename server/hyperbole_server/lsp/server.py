@@ -1,0 +1,149 @@
+"""The language server's state: open buffers, settings, and when to scan."""
+
+import asyncio
+import sys
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import replace
+from importlib.metadata import version as package_version
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.capabilities import get_capability
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from hyperbole_engine.document import MAX_DOCUMENT
+
+from ..ignores import Ignores, read_ignores
+from ..positions import Positions
+from ..settings import Layer, Settings, find_project, parse, read_project, resolve
+from ..worker import Worker, log_failure
+from . import actions, diagnostics
+from .buffer import Buffer, Version
+from .loading import Loader
+from .transport import Protocol
+
+T = TypeVar("T")
+DEBOUNCE = 0.015  # Seconds. A scan that a later edit overtakes is dropped, so this can be short.
+WORD_PAUSE = 1.5  # After this long, a word in a finished sentence is no longer being typed.
+
+
+class Server(LanguageServer):
+    protocol: Protocol
+
+    def __init__(self, models: Path | None, threads: int | None) -> None:
+        super().__init__("hyperbole", package_version("hyperbole"), protocol_cls=Protocol)
+        self.buffers: dict[str, Buffer] = {}
+        self.worker = Worker()
+        self.loader = Loader(self, models, threads, ready=self._on_ready)
+        self.actions = actions.Actions(self)
+        self.client_settings: Layer = {}
+        self._warned: set[str] = set()
+        self._timers: dict[str, list[asyncio.TimerHandle]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def can(self, capability: str) -> Any:
+        return get_capability(self.client_capabilities, capability)
+
+    def typed(self, data: Any, kind: type[T]) -> T:
+        return self.protocol._converter.structure(data, kind)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, f"Hyperbole: {message}"))
+
+    def warn(self, message: str) -> None:
+        """Once for each message."""
+        if message not in self._warned:
+            self._warned.add(message)
+            self.tell(message, types.MessageType.Warning)
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        if not isinstance(error, JsonRpcException) or error.code == types.ErrorCodes.InternalError:
+            log_failure(sys.exception() or error)
+
+    def offsets(self, buffer: Buffer, where: types.Range) -> tuple[int, int]:
+        start, end = (buffer.version.positions.offset(at.line, at.character) for at in (where.start, where.end))
+        return min(start, end), max(start, end)
+
+    def positions(self, text: str) -> Positions:
+        encoding = self.workspace.position_encoding
+        return Positions(text, getattr(encoding, "value", encoding))
+
+    def preferences(self, buffer: Buffer) -> tuple[Settings, Ignores]:
+        project = find_project(buffer.folder)
+        return resolve([self.client_settings, read_project(project, self.warn)], buffer.format), read_ignores(
+            project, self.warn
+        )
+
+    def configure(self, settings: Any) -> None:
+        section = settings.get("hyperbole", settings) if isinstance(settings, dict) else settings
+        self.client_settings = parse(section, "editor settings", self.warn)
+        self.rescan_all()
+
+    async def pull_settings(self) -> None:
+        """A client may never answer, so nothing waits for this."""
+        with suppress(JsonRpcException):
+            answer = await self.workspace_configuration_async(
+                types.ConfigurationParams([types.ConfigurationItem(section="hyperbole")])
+            )
+            if answer and answer[0]:
+                self.configure(answer[0])
+
+    def publish(self, uri: str, version: int | None, found: list[Any]) -> None:
+        params = {"uri": uri, "diagnostics": found} | ({} if version is None else {"version": version})
+        self.protocol.send_plain(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+    def rescan(self, buffer: Buffer) -> None:
+        loop = asyncio.get_running_loop()
+
+        def publish(version: Version, found: list[Any]) -> None:
+            if self.buffers.get(buffer.uri) is buffer and buffer.version is version:
+                self.publish(buffer.uri, version.number, found)
+
+        preferences = self.preferences(buffer)
+        if buffer.too_large:
+            self.warn(
+                f"{buffer.uri.rpartition('/')[2]} is not checked: it is over the limit of {MAX_DOCUMENT:,} characters."
+            )
+            buffer.view = None
+            publish(buffer.version, [])
+        elif engine := self.loader.engine:
+            steps = diagnostics.scan(
+                engine,
+                buffer,
+                buffer.version,
+                *preferences,
+                lambda *result: loop.call_soon_threadsafe(publish, *result),
+            )
+            self.worker.scan(buffer.uri, steps)
+
+    def rescan_all(self) -> None:
+        for buffer in self.buffers.values():
+            self.rescan(buffer)
+
+    def _on_ready(self) -> None:
+        self.worker.scan("warm up", self.loader.warm_up())  # The oldest scan, so it runs after the others.
+        self.rescan_all()
+
+    def stop_scanning(self, uri: str) -> None:
+        self.worker.scan(uri, None)
+        for timer in self._timers.pop(uri, []):
+            timer.cancel()
+
+    def edited(self, buffer: Buffer) -> None:
+        def word_finished() -> None:
+            buffer.version = replace(buffer.version, mid_word=False)
+            self.rescan(buffer)
+
+        self.stop_scanning(buffer.uri)
+        later = asyncio.get_running_loop().call_later
+        self._timers[buffer.uri] = [later(DEBOUNCE, self.rescan, buffer)]
+        if buffer.version.mid_word:
+            self._timers[buffer.uri].append(later(WORD_PAUSE, word_finished))

@@ -1,0 +1,52 @@
+"""Writing to a terminal: colour, progress, and users' text that cannot act as control codes."""
+
+import os
+import re
+import sys
+
+from tqdm import tqdm
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+GREEN, YELLOW, RED = "1;32", "1;33", "1;31"
+
+
+def inert(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def marked(text: str, start: int, end: int, colour: str) -> str:
+    """The text with a range in colour or, where there is no colour, in brackets."""
+    coloured = not os.environ.get("NO_COLOR") and (sys.stdout.isatty() or os.environ.get("FORCE_COLOR"))
+    before, after = (f"\x1b[{colour}m", "\x1b[0m") if coloured else ("[", "]")
+    return inert(text[:start]) + before + inert(text[start:end]) + after + inert(text[end:])
+
+
+def complain(message: str) -> None:
+    tqdm.write(f"hyperbole: {inert(message)}", file=sys.stderr)
+
+
+class ProgressBars:
+    """A `Progress` that draws one bar for each task on standard error."""
+
+    def __init__(self) -> None:
+        self._task = ""
+        self._bar: tqdm | None = None
+
+    def __call__(self, task: str, done: int, total: int) -> None:
+        if not total:
+            if task != self._task:
+                print(f"{task}…", file=sys.stderr)
+        else:
+            if self._bar is None or task != self._task:
+                units = {"unit": "B", "unit_scale": True} if task.startswith("Downloading") else {}
+                self._bar = tqdm(
+                    desc=task,
+                    total=total,
+                    initial=done,
+                    mininterval=0.2 if sys.stderr.isatty() else 10,
+                    **units,
+                )
+            self._bar.update(done - self._bar.n)
+            if done >= total:
+                self._bar.close()
+        self._task = task
