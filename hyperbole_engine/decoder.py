@@ -48,7 +48,7 @@ class Decoding:
         sees_source: np.ndarray,
         rows: np.ndarray,
     ) -> None:
-        inputs = {
+        inputs: dict[str, np.ndarray] = {
             "ids": ids[None].astype(np.int64),
             "positions": positions[None].astype(np.int64),
             "sees": sees.astype(np.float32),

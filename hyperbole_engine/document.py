@@ -26,7 +26,7 @@ class Document:
         self._splits: dict[str, list[tuple[int, int]]] = {}
         self._readings: dict[str, Reading] = {}
         # Until this version is all read, a changed paragraph may still have sentences from before.
-        self._inherited = previous._inherited | previous._readings if previous else {}
+        self._inherited: dict[str, Reading] = previous._inherited | previous._readings if previous else {}
         if previous:
             self._splits = {p.text: previous._splits[p.text] for p in self.paragraphs if p.text in previous._splits}
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from tokenizers import Tokenizer
 
@@ -67,7 +68,7 @@ class Prompts:
 
     def source(self, mask: Mask) -> list[int]:
         """Input of the infiller's encoder. Showing the original phrase is what keeps the meaning."""
-        hole = self._tokenizer.token_to_id("<mask>")
+        hole = cast(int, self._tokenizer.token_to_id("<mask>"))
         masked = [*self._words(mask.left), hole, *self._ids(mask.right)]
         return [self.bos, *masked, self.eos, *self._words(mask.phrase), self.eos]
 

@@ -5,7 +5,6 @@ import tomllib
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from support.processes import ROOT, hyperbole
 
 from hyperbole_engine import HyperboleError, InputError
 from hyperbole_engine.prompts import Prompts
@@ -13,6 +12,7 @@ from hyperbole_training.corpus import Corpus
 from hyperbole_training.fetch import SOURCES, fetch
 from hyperbole_training.pairs import diff_pair, parse_slots, read_pairs
 from hyperbole_training.public import key, split_of
+from support.processes import ROOT, hyperbole
 
 CORPUS = ROOT / "training/corpus"
 ROWS = [["The café was busy, I think.", "The café was a madhouse, I think."], ['"Go," he said.', '"Go," he thundered.']]
@@ -111,7 +111,8 @@ def test_no_dev_or_test_sentence_is_trained_on(tmp_path, engine):
         "data/common-voice/sentence-collector.txt": "\n".join(shouted),
         "data/goemotions/train.tsv": "Hello.\t1\tid",
         "corpus/eval/neutral-test.txt": held[-1],
-        "corpus/pairs/a.txt": f"{dev_line}\nThe yak is {{slow|a|b|c}}!\nThe gnu is {{large|huge|b|c}}.\nA pig is {{wide|a|b|c}}.",
+        "corpus/pairs/a.txt": f"{dev_line}\nThe yak is {{slow|a|b|c}}!\nThe gnu is {{large|huge|b|c}}.",
+        "corpus/pairs/b.txt": "A pig is {wide|a|b|c}.",
         "corpus/neutral/a.txt": "\n".join(shouted),
         "corpus/sensitive/a.txt": "\n".join(shouted),
         "corpus/labels/a.tsv": "".join(f"common-voice:{n}\tliteral\t0\t1\ta\tb\tc\n" for n in range(1, len(held) + 1)),

@@ -57,16 +57,43 @@ Not read."""
         ("markdown", "<div>\nNot read.\n</div>\n\nA <b>bold</b> <code>not read</code> one.", ["A bold it one."]),
         ("markdown", "> Their words.\n\n> [!NOTE]\n> Our\n> words.\n\n$$\nx\n$$", ["Our words.", "it"]),
         ("markdown", "Fish &amp; chips\\*, naïve 😀 **café**.", ["Fish & chips*, naïve 😀 café."]),
-        ("text", "A heading\nThen a sentence that\nwraps. Pens, etc. Next one.", ["A heading", "Then a sentence that wraps.", "Pens, etc.", "Next one."]),
-        ("text", 'Dr. Lee left. "Go!" she said. (It was late.) ok. fine', ["Dr. Lee left.", '"Go!" she said.', "(It was late.)", "ok.", "fine"]),
+        (
+            "text",
+            "A heading\nThen a sentence that\nwraps. Pens, etc. Next one.",
+            ["A heading", "Then a sentence that wraps.", "Pens, etc.", "Next one."],
+        ),
+        (
+            "text",
+            'Dr. Lee left. "Go!" she said. (It was late.) ok. fine',
+            ["Dr. Lee left.", '"Go!" she said.', "(It was late.)", "ok.", "fine"],
+        ),
         ("text", "Title\n=====\n- one\n- two\n> quoted", ["Title", "one", "two"]),
-        ("commit", "Fix it\n\nIt was\nslow.\n\n    code\n# Comment\nSigned-off-by: A\n# --- >8 ---\nDiff.", ["Fix it", "It was slow."]),
+        (
+            "commit",
+            "Fix it\n\nIt was\nslow.\n\n    code\n# Comment\nSigned-off-by: A\n# --- >8 ---\nDiff.",
+            ["Fix it", "It was slow."],
+        ),
         ("mail", "From: a\nSubject: No\n\nOn Monday, A wrote:\n> Theirs.\nMine.\n-- \nSignature.", ["Mine."]),
-        ("chat", "@ana see https://x.y/a_b. :very_slow: in #long-time `a b` <@U1> ok", ["it see it.", "it in it it it ok"]),
+        (
+            "chat",
+            "@ana see https://x.y/a_b. :very_slow: in #long-time `a b` <@U1> ok",
+            ["it see it.", "it in it it it ok"],
+        ),
         ("chat", "Look ```not\nread``` here", ["Look it here"]),
-        ("latex", LATEX, ["A heading", "We ran it tests  on it, in 50% of cases.", "See Fig. 3 too.", "First point", "Second it point", "it"]),
+        (
+            "latex",
+            LATEX,
+            [
+                "A heading",
+                "We ran it tests  on it, in 50% of cases.",
+                "See Fig. 3 too.",
+                "First point",
+                "Second it point",
+                "it",
+            ],
+        ),
     ],
-)  # fmt: skip
+)
 def test_only_prose_is_read(name, source, expected, bom, line_end):
     found = sentences(bom + source.replace("\n", line_end), name)
     assert [" ".join(s.split()) for s in found] == [" ".join(s.split()) for s in expected]

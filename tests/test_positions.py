@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
-from support.lsp_client import CODECS, position
 
 from hyperbole_server.lsp.buffer import changed_range
 from hyperbole_server.positions import Positions
+from support.lsp_client import CODECS, position
 
 PARTS = ["a", "ö", "e\u0301", "😀", "’", "\ufeff", "\n", "\r\n", "\r", "\u2028", "\x85", "\f"]
 TEXTS = st.lists(st.sampled_from(PARTS), max_size=20).map("".join)

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from typing import Any
 
 from tqdm import tqdm
 
@@ -38,7 +39,7 @@ class ProgressBars:
                 print(f"{task}…", file=sys.stderr)
         else:
             if self._bar is None or task != self._task:
-                units = {"unit": "B", "unit_scale": True} if task.startswith("Downloading") else {}
+                units: dict[str, Any] = {"unit": "B", "unit_scale": True} if task.startswith("Downloading") else {}
                 self._bar = tqdm(
                     desc=task,
                     total=total,

@@ -29,7 +29,9 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
         if corpus.may_train(mask.sentence, mask.fill(replacement)):
             yield Example(prompts.candidate(mask, level, replacement), labels)
 
-    graded, written, broken = [], [], []
+    graded: list[Example] = []
+    written: list[Example] = []
+    broken: list[Example] = []
     for mask, level, replacement, grade in corpus.graded("train"):
         graded += example(mask, level, replacement, [float(grade >= bar) for bar in (1, 2, 3)])
     for pair in corpus.training.pairs:

@@ -133,7 +133,7 @@ def create(service: Service, access: Access) -> FastAPI:
     @app.post("/v1/suggest", response_model=SuggestAnswer, responses=_PROBLEMS, dependencies=documented)
     async def suggest(body: SuggestRequest, request: Request) -> Any:
         """Rewrites, best first, each of one span. There may be none."""
-        options = body.model_dump() | {
+        options: dict[str, Any] = body.model_dump() | {
             "span": (body.span.start, body.span.end) if isinstance(body.span, Range) else body.span
         }
         return await service.answer(request, lambda engine, cancel: engine.suggest(**options, cancel=cancel))

@@ -74,7 +74,7 @@ class Server(LanguageServer):
 
     def positions(self, text: str) -> Positions:
         encoding = self.workspace.position_encoding
-        return Positions(text, getattr(encoding, "value", encoding))
+        return Positions(text, str(getattr(encoding, "value", encoding)))
 
     def preferences(self, buffer: Buffer) -> tuple[Settings, Ignores]:
         project = find_project(buffer.folder)

@@ -17,7 +17,7 @@ SILENCE = 1  # The grade of offering nothing: no use, but not broken.
 
 def read_answers(path: Path, answer: str, expected: str) -> dict[int, str]:
     """Lines that start with a row's number and end with its answer; so a filled-in copy of the sheet will do."""
-    answers = {}
+    answers: dict[int, str] = {}
     for number, line in read_lines(path):
         cells = [cell.strip('"') for cell in re.split(r"[\s,;]+", line.strip(",; \t"))]
         if not cells[0].isdigit() and not answers:
