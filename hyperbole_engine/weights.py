@@ -13,11 +13,13 @@ from safetensors.numpy import load_file
 
 from .errors import ModelError
 
-Form = Literal["float", "matrix", "matrix_int8", "matrix_scale", "smoothing", "rows_int8", "rows_scale"]
+Form = Literal[
+    "float", "matrix", "matrix_int8", "matrix_scale", "smoothing", "fine_uint8", "fine_scale", "rows_int8", "rows_scale"
+]
 
 LORA_SCALE = 2  # lora_alpha / rank, in every recipe.
-# Without VNNI, x86 adds pairs of 8-bit products in 16 bits; weights of 7 bits cannot overflow that.
-MATRIX_RANGE, ROWS_RANGE = 63, 127
+# Without VNNI, x86 adds pairs of 8-bit products in 16 bits if the weights are signed; 7 bits cannot overflow that.
+RANGES = {"matrix": 63, "fine": 127, "rows": 127}
 # A few input channels are far larger than the rest. Dividing each by this power of its peak, and
 # multiplying the weights to match, shares the rounding error between the two (SmoothQuant).
 SMOOTHING = 0.5
@@ -51,17 +53,16 @@ class Weights:
         return tensor
 
     def _divisors(self, source: str) -> np.ndarray:
-        peaks = self._adapter.get(source.removesuffix("weight") + "peaks")
-        if peaks is None:
-            return np.ones(self._base.get_slice(self._keys[source]).get_shape()[1], np.float32)
-        peaks = peaks.astype(np.float32)
+        peaks = self._adapter[source.removesuffix("weight") + "peaks"].astype(np.float32)
         return np.maximum(peaks, np.median(peaks) + 1e-6) ** SMOOTHING  # The peaks of quiet channels are noise.
 
-    def _quantise(self, source: str, matrix: bool) -> tuple[np.ndarray, np.ndarray]:
-        tensor = self._merged(source) * self._divisors(source) if matrix else self._merged(source)
-        scales = np.abs(tensor).max(1, keepdims=True).clip(1e-12) / (MATRIX_RANGE if matrix else ROWS_RANGE)
-        values = np.rint(tensor / scales).astype(np.int8)
-        return (values.T, scales[:, 0]) if matrix else (values, scales)
+    def _quantise(self, source: str, scheme: str) -> tuple[np.ndarray, np.ndarray]:
+        """Values and scales, one scale for each output."""
+        tensor = self._merged(source) * self._divisors(source) if scheme == "matrix" else self._merged(source)
+        scales = np.abs(tensor).max(1, keepdims=True).clip(1e-12) / RANGES[scheme]
+        values = np.rint(tensor / scales)
+        values = (values + 128).astype(np.uint8) if scheme == "fine" else values.astype(np.int8)
+        return (values, scales) if scheme == "rows" else (values.T, scales[:, 0])
 
     def tensor(self, name: str) -> np.ndarray:
         source, form = name.split("@")
@@ -72,7 +73,8 @@ class Weights:
                 return self._merged(source).T
             case "smoothing":
                 return 1 / self._divisors(source)
-        return self._quantised(source, form.startswith("matrix"))[form.endswith("scale")]
+        scheme, part = form.split("_")
+        return self._quantised(source, scheme)[part == "scale"]
 
 
 def fill(graph_file: Path, weights: Weights, out: Path) -> None:

@@ -15,13 +15,16 @@ from onnx import TensorProto, helper, numpy_helper
 from hyperbole_engine.bundle import Precision
 from hyperbole_engine.weights import Form, tensor_name
 
-FLOAT, INT64, INT8 = TensorProto.FLOAT, TensorProto.INT64, TensorProto.INT8
+FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 MICROSOFT = "com.microsoft"
 PAGE = 4096  # Weights start on a page, so that they can be mapped.
 
 
 class Builder:
-    def __init__(self, weights_file: str, precision: Precision) -> None:
+    """A `fine` graph has unsigned 8-bit weights, unsmoothed: slower to multiply, but closer to fp32."""
+
+    def __init__(self, weights_file: str, precision: Precision, fine: bool) -> None:
+        self._fine = fine
         self.quantised = precision == "int8"
         self._weights_file = weights_file
         self._nodes: list[onnx.NodeProto] = []
@@ -53,8 +56,8 @@ class Builder:
     def weight(self, source: str, form: Form, *shape: int) -> str:
         name = tensor_name(source, form)
         if name not in self._tensors:
-            dtype, width = (INT8, 1) if form.endswith("int8") else (FLOAT, 4)
-            length = int(np.prod(shape)) * width
+            dtype = {"int8": TensorProto.INT8, "uint8": TensorProto.UINT8}.get(form.rpartition("_")[2], FLOAT)
+            length = int(np.prod(shape)) * (4 if dtype == FLOAT else 1)
             tensor = TensorProto(name=name, dims=shape, data_type=dtype, data_location=TensorProto.EXTERNAL)
             for key, value in (
                 ("location", self._weights_file),
@@ -80,15 +83,15 @@ class Builder:
             return self.op("MatMul", x, self.weight(source, "matrix", inputs, outputs))
         step, zero = self.constant(1 / 127), self.constant(128, np.uint8)
         if x not in self._rows:
-            even = self.op("Mul", x, self.weight(source, "smoothing", inputs))
+            even = x if self._fine else self.op("Mul", x, self.weight(source, "smoothing", inputs))
             peak = self.op("ReduceMax", self.op("Abs", even), axes=[-1])
             self._rows[x] = self.op("QuantizeLinear", self.op("Div", even, peak), step, zero), peak
         rows, peak = self._rows[x]
-        matrix, scales = (
-            self.weight(source, "matrix_int8", inputs, outputs),
-            self.weight(source, "matrix_scale", outputs),
-        )
-        return self.op("Mul", self.op("MatMulIntegerToFloat", rows, matrix, step, scales, zero, domain=MICROSOFT), peak)
+        matrix = self.weight(source, "fine_uint8" if self._fine else "matrix_int8", inputs, outputs)
+        scales = self.weight(source, "fine_scale" if self._fine else "matrix_scale", outputs)
+        zeros = [zero, zero] if self._fine else [zero]
+        product = self.op("MatMulIntegerToFloat", rows, matrix, step, scales, *zeros, domain=MICROSOFT)
+        return self.op("Mul", product, peak)
 
     def linear(self, module: str, x: str, inputs: int, outputs: int, exact: bool = False) -> str:
         product = self.project(module, x, inputs, outputs, exact)

@@ -157,7 +157,8 @@ def decoder(b: Builder, config: Any) -> None:
 def make_graph(
     name: str, weights_file: str, config: Any, channels: int | None, precision: Precision
 ) -> onnx.ModelProto:
-    b, bart = Builder(weights_file, precision), name in ("encoder", "decoder")
+    # With 7-bit smoothed weights, BART's decoder strays eight times as far from fp32.
+    b, bart = Builder(weights_file, precision, fine=name == "decoder"), name in ("encoder", "decoder")
     supported = ("bart",) if bart else ("roberta", "bert")
     if config.model_type not in supported:
         raise InputError(f"cannot export a {config.model_type} model as the {name}; use {' or '.join(supported)}")

@@ -2,8 +2,10 @@
 
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 from pathlib import Path
 
 import torch
@@ -24,26 +26,52 @@ class Example:
         return len(self.ids)
 
 
-def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, list[Example]]:
-    def example(mask: Mask, level: Level, replacement: str, labels: list[float]) -> Iterator[Example]:
-        if corpus.may_train(mask.sentence, mask.fill(replacement)):
-            yield Example(prompts.candidate(mask, level, replacement), labels)
+Fill = tuple[Mask, Level, str]
+USABLE, BROKEN = [1.0, 1.0, UNKNOWN], [0.0, 0.0, 0.0]
+_DEGREE = re.compile(r"\b(?:very|really|so|quite|too|pretty|rather|fairly|a bit) (?=\w)")
 
-    graded: list[Example] = []
-    written: list[Example] = []
-    broken: list[Example] = []
-    for mask, level, replacement, grade in corpus.graded("train"):
-        graded += example(mask, level, replacement, [float(grade >= bar) for bar in (1, 2, 3)])
-    for pair in corpus.training.pairs:
-        mask, level = pair.at("plain")[0], pair.some_levels(rng)[0]
-        written += example(mask, level, pair.slots[0][level], [1.0, 1.0, UNKNOWN])
-        # The same wording, but it swallows the next word, or leaves the phrase's last word behind.
+
+def _broken_seams(written: list[Fill], rng: random.Random) -> Iterator[Fill]:
+    """A good wording that swallows the next word, or leaves the phrase's last word behind."""
+    for mask, level, wording in written:
         swallowed, last_space = re.match(r" \w+(?= \w)", mask.right), mask.phrase.rfind(" ")
         ends = [mask.end + swallowed.end()] if swallowed else []
         ends += [mask.start + last_space] if last_space > 0 else []
         if ends:
-            broken += example(replace(mask, end=rng.choice(ends)), level, pair.slots[0][level], [0.0, 0.0, 0.0])
-    return {"graded": graded, "written": written, "broken": broken}
+            yield replace(mask, end=rng.choice(ends)), level, wording
+
+
+def _reversed(written: list[Fill], opposites: list[str], rng: random.Random) -> Iterator[Fill]:
+    """A good wording from another line, whose phrase means the opposite."""
+    by_phrase: dict[str, list[Fill]] = defaultdict(list)
+    for fill in written:
+        by_phrase[_DEGREE.sub("", fill[0].phrase.lower())].append(fill)
+    for line in opposites:
+        for phrase, opposite in permutations(line.split("|")):
+            donors = by_phrase[opposite]
+            for (mask, _, _), (_, level, wording) in zip(
+                by_phrase[phrase], rng.sample(donors, len(donors)), strict=False
+            ):
+                yield mask, level, wording
+
+
+def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, list[Example]]:
+    def labelled(rows: Iterable[tuple[Fill, list[float]]]) -> list[Example]:
+        return [
+            Example(prompts.candidate(mask, level, replacement), labels)
+            for (mask, level, replacement), labels in rows
+            if corpus.may_train(mask.sentence, mask.fill(replacement))
+        ]
+
+    levels = [(pair, pair.some_levels(rng)[0]) for pair in corpus.training.pairs]
+    written = [(pair.at("plain")[0], level, pair.slots[0][level]) for pair, level in levels]
+    graded = corpus.graded("train")
+    return {
+        "graded": labelled((row[:3], [float(row[3] >= bar) for bar in (1, 2, 3)]) for row in graded),
+        "written": labelled((fill, USABLE) for fill in written),
+        "broken": labelled((fill, BROKEN) for fill in _broken_seams(written, rng)),
+        "reversed": labelled((fill, BROKEN) for fill in _reversed(written, corpus.sentences("opposites.txt"), rng)),
+    }
 
 
 class Ranker(Tagger):

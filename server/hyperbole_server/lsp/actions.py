@@ -153,7 +153,7 @@ class Actions:
         if params.command == RETRY:
             return self._server.loader.start()
         try:
-            data = dict(*params.arguments or ())
+            data: Json = dict(*params.arguments or ())
             if params.command in (NEVER, IGNORE):
                 buffer = self._server.buffers.get(data["uri"])
                 remember(
