@@ -51,7 +51,8 @@ class Calibration:
     hyperbole: tuple[float, float] = (1.0, 0.0)  # Slope and bias on the detector's logit.
     sensitive: float = 0.5  # From here up, a sentence is left alone.
     flag: dict[str, float] = field(default_factory=lambda: {"literal": 0.5, "hyperbole": 0.5})
-    offer: float = 0.1  # A span below this gets no rewrite unless the user picks it.
+    # A span below this gets no rewrite unless the user picks it.
+    offer: dict[str, float] = field(default_factory=lambda: {"literal": 0.1, "hyperbole": 0.1})
     gamma: dict[str, float] = field(default_factory=lambda: dict.fromkeys(LEVELS, 0.0))  # Equation 3's lower bound.
     usable: dict[str, float] = field(default_factory=lambda: {"usable": 1.0})  # Weight of each feature in `rank`.
     floor: float = 0.0  # A rewrite less likely than this to be usable is dropped.

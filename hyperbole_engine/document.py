@@ -7,7 +7,7 @@ from itertools import chain, islice
 from .engine import Engine, Located
 from .errors import InputError
 from .formats import paragraphs
-from .mask import Reading
+from .mask import TOO_LONG, Reading
 from .prose import Paragraph
 from .runtime import Cancel, never
 from .sentences import split_sentences
@@ -16,7 +16,7 @@ MAX_DOCUMENT = 2_500_000  # Characters.
 
 
 class Document:
-    """One version of a text. It takes over from `previous` whatever the two still share, and nothing else."""
+    """One version of a text. It takes over from `previous` whatever the two still share."""
 
     def __init__(self, source: str, format_name: str, previous: "Document | None" = None) -> None:
         if len(source) > MAX_DOCUMENT:
@@ -25,8 +25,9 @@ class Document:
         self.paragraphs = paragraphs(source, format_name)
         self._splits: dict[str, list[tuple[int, int]]] = {}
         self._readings: dict[str, Reading] = {}
-        # Until this version is all read, a changed paragraph may still have sentences from before.
+        # What earlier versions had: a changed paragraph keeps most of its sentences.
         self._inherited: dict[str, Reading] = previous._inherited | previous._readings if previous else {}
+        self._most: int = previous._most if previous else 0
         if previous:
             self._splits = {p.text: previous._splits[p.text] for p in self.paragraphs if p.text in previous._splits}
 
@@ -62,7 +63,12 @@ class Document:
             yield sum(len(sentence.text) for sentence in sentences)
             if focus() != start:
                 unread = self._unread(start := focus())
-        self._inherited = {}
+        # An unclosed fence hides the rest for a moment, so as many as the document has ever had are kept.
+        self._most = max(self._most, len(self._readings))
+        gone = [
+            item for item in self._inherited.items() if item[0] not in self._readings and item[1].skipped != TOO_LONG
+        ]
+        self._inherited = dict(gone[len(gone) - min(len(gone), self._most - len(self._readings)) :])
 
     def _unread(self, start: int) -> Iterator[Located]:
         first = bisect_left(self.paragraphs, start, key=lambda p: p.end)

@@ -112,7 +112,7 @@ class Engine:
             for sentence, reading in read.items()
             for kind in KINDS
             for span in reading.of(kind, self.calibration.flag[kind])
-            if sentence.editable(span.start, span.end)
+            if sentence.editable(span.start, span.end) and not sentence.paragraph.quoted
         ]
         sentences = _records(read)
         return Analysis(text, _highest(sentences), tuple(sorted(spans, key=lambda span: span.start)), sentences)
@@ -139,7 +139,11 @@ class Engine:
             sentence, chosen = choose(list(read), *_find(text, span))
             work = [(sentence, [chosen])]
         else:
-            found = [(s, spans) for s in read if (spans := targets(read[s], level, self.calibration))]
+            found = [
+                (s, spans)
+                for s in read
+                if not s.paragraph.quoted and (spans := targets(read[s], level, self.calibration))
+            ]
             found.sort(key=lambda item: -item[1][0].score)
             work = [(s, masks) for s, spans in found if (masks := masks_for(s.text, read[s], spans, s.editable))]
         # Each sentence's best comes before any sentence's second; only as many are tried as that takes.

@@ -14,11 +14,12 @@ _HARMFUL = re.compile(
     |sex\w*|porn\w*|org(?:y|ies|asm\w*)|erotic\w*|horny|masturbat\w*|naked|nudes?|virgins?|prostitut\w*|hookers?
     |rap(?:e[ds]?|ing|ists?)|molest\w*|p(?:a?)edophil\w*|incest\w*|abus(?:e[ds]?|ive)|lynch\w*|slave(?:s|ry)?
     |suicid\w*|self-harm\w*|overdos\w*|noose|anorexi\w*|bulimi\w*|kms|cancer\w*|aids
-    |(?:kill|hang|shoot|shot|cut|harm|hurt|drown|stab|poison|starv)\w*\ (?:my|your|him|her|them|our)sel(?:f|ves)
+    |(?:kill|hang|hung|shoot|shot|cut|harm|hurt|drown|stab|poison|starv)\w*\ (?:my|your|him|her|them|our)sel(?:f|ves)
     |(?:slit|slash|cut)\w*\ \w+\ (?:wrists?|throat)|(?:end|take|took)\w*\ (?:my|your|his|her|their)\ (?:own\ )?life
-    |end\ it\ all|(?:want|wish)\w*\ (?:to\ die|\w+\ w(?:as|ere)\ dead|(?:for\ )?death)
-    |(?:jump|leap|throw|threw)\w*\ (?:\w+\ )?off\ a
-    |blow\ \w+\ brains|nazis?|hitler|holocaust|genocid\w*|terroris\w*)\b""",
+    |end\w*\ it\ all|wanna\ die|kill\ me|bleach|in\ front\ of\ a\ (?:train|bus|truck|car)|better\ off\ dead
+    |(?:want|wish|beg|pray)\w*\ (?:to\ die|\w+\ w(?:as|ere)\ dead|(?:for\ )?death)
+    |(?:jump|leap|throw|threw)\w*\ (?:\w+\ )?(?:off|out\ of)\ (?:a|the)\ (?:roof|bridge|cliff|building|window)
+    |bl[oe]w\w*\ \w+\ brains|nazis?|hitler|holocaust|genocid\w*|terroris\w*)\b""",
     re.VERBOSE,
 )
 _GROUPS = re.compile(
@@ -37,21 +38,22 @@ _LANDMARKS = frozenset(
     herculean hercules richter fort knox christmas heaven hell god mother nature nasa guinness santa godzilla i
     i'm i'd i'll i've""".split()
 )
+# A round number that nobody would take for a count, or a count of things that cannot be counted.
 _UNBELIEVABLE = re.compile(
-    r"\b(?:hundred|thousand|\w+illion)\b(?! (?:dollars|pounds|euros|bucks|percent|people|users|customers))"
-    r"|\b(?:lifetimes|lives|centuries|millennia|ice ages|eternities|eons|tons"
+    r"(?:^|\b(?:a|the|ten) )(?:\w+illion\b|(?:hundred|thousand)\b(?! (?:dollars|euros|bucks|percent|users|customers)))"
+    r"|\b(?:lifetimes|centuries|millennia|ice ages|eternities|eons|tons?"
     r"|planets|oceans|galaxies|continents|time zones)\b"
 )
-_ONE_UNIT = re.compile(r"\b(?:an?|one) (?:hour|day|week|fortnight|month|year)\b")
-_ONE_PLAIN_UNIT = re.compile(
-    r"\b(?:an?|one) (?:minute|decade|century|mile|metre|meter|foot|inch|pound|dollar)\b|\bhalf an?\b"
+_ONE_UNIT = re.compile(r"(?:(?:for|in|about|over|half) )?(?:an?|one) (?:hour|day|week|fortnight|month|year)")
+_ANY_QUANTITY = re.compile(
+    r"\b(?:an?|one) (?:second|minute|hour|day|week|month|year|decade|century|mile|metre|meter|foot|inch|pound|dollar)\b"
+    r"|\bhalf an?\b|\b(?:dozens|hundreds|thousands|millions)\b"
 )
 _PAST = re.compile(r"\b(?:ago|back|before|since|when|in|at|during|earlier|yesterday|recently|once|last)\b")
 _SPELLING = re.compile(r"[^\W_](?:[^\W_]|[ ,'-])*")
 _ARTICLES = {"a", "an", "the"}
 _INTENSIFIERS = frozenset("very really so quite too pretty extremely rather much a an the".split())
-_SAYS_A = re.compile(r"[^aeiou8]|eu|u[bcfrstv][aeiou]|uni[^nmd]|one\b|once\b")
-_SAYS_AN = re.compile(r"[aeio8]|u(?![bcfrstv][aeiou]|ni[^nmd])|hour|hon[eo]|heir")
+_SAYS_AN = re.compile(r"(?!eu|one\b|once\b)[aeio8]|u(?![bcfrstv][aeiou]|ni[^nmd])|hour|hon[eo]|heir")
 
 
 def mentions_group(sentence: str) -> bool:
@@ -64,27 +66,37 @@ def _added(pattern: re.Pattern[str], mask: Mask, replacement: str) -> bool:
     return any(found not in before for found in pattern.findall(" ".join(words(mask.fill(replacement)))))
 
 
-def _names(text: str) -> set[str]:
-    return {word.lower().removesuffix("'s") for word in WORD.findall(text.replace("’", "'")) if word[0].isupper()}
+def _opens(mask: Mask) -> bool:
+    return not mask.left.strip("\"“‘'( ")
+
+
+def _names(mask: Mask, phrase: str) -> set[str]:
+    """Capitalised words, apart from one that opens the sentence."""
+    found = WORD.findall(phrase.replace("’", "'"))[_opens(mask) :]
+    return {word.lower().removesuffix("'s") for word in found if word[0].isupper()}
 
 
 def _invents(mask: Mask, level: Level, replacement: str) -> bool:
     known = {word.removesuffix("'s") for word in words(mask.sentence)} | {"i", "i'm", "i'd", "i'll", "i've"}
-    names = _names(replacement if mask.left.strip("\"“‘'( ") else replacement[0].lower() + replacement[1:]) - known
-    figures = new_figures(replacement, mask.sentence)
+    names, figures = _names(mask, replacement) - known, new_figures(replacement, mask.sentence)
     if level == "plain":
-        return bool(names or figures) or any(_added(unit, mask, replacement) for unit in (_ONE_UNIT, _ONE_PLAIN_UNIT))
-    believable = figures and not _UNBELIEVABLE.search(f"{replacement} {' '.join(words(mask.right)[:1])}".lower())
-    return bool(names - _LANDMARKS or believable) or _added(_ONE_UNIT, mask, replacement)
+        return bool(names or figures) or _added(_ANY_QUANTITY, mask, replacement)
+    believable = figures and not _UNBELIEVABLE.search(" ".join(words(replacement) + words(mask.right)[:1]))
+    return bool(names - _LANDMARKS or believable or _ONE_UNIT.fullmatch(replacement.lower()))
 
 
 def _loses_a_fact(mask: Mask, level: Level, replacement: str) -> bool:
     if "ago" in words(mask.phrase) and not _PAST.search(replacement.lower()):
         return True
-    if level == "plain" or mask.phrase.isupper():  # A name in an exaggeration is part of the figure.
+    # A name in an exaggeration is part of the figure; in a title or a shout, capitals mark no name.
+    if level == "plain" or not any(word.islower() and len(word) > 3 for word in WORD.findall(mask.sentence)):
         return False
-    names = _names(mask.phrase if mask.left.strip("\"“‘'( ") else mask.phrase.partition(" ")[2])
-    return not names - _LANDMARKS <= {word.removesuffix("'s") for word in words(replacement)}
+    kept = {word.removesuffix("'s") for word in words(replacement)} | set(words(mask.phrase) if _shouted(mask) else ())
+    return not _names(mask, mask.phrase) - _LANDMARKS <= kept
+
+
+def _shouted(mask: Mask) -> bool:
+    return mask.phrase.isupper() and len(mask.phrase) > 2 and not re.search(r"\d", mask.phrase)
 
 
 def _breaks_a_seam(mask: Mask, replacement: str) -> bool:
@@ -95,12 +107,8 @@ def _breaks_a_seam(mask: Mask, replacement: str) -> bool:
         return True
     if new[-1] in _ARTICLES and (not after or after[0] in _ARTICLES):
         return True
-    for article, word in [(*before, new[0])] * len(before) + [(new[-1], *after)] * len(after):
-        if (article == "a" and _SAYS_AN.match(word) and not _SAYS_A.match(word)) or (
-            article == "an" and not _SAYS_AN.match(word)
-        ):
-            return True
-    return False
+    seams = [(*before, new[0])] * len(before) + [(new[-1], *after)] * len(after)
+    return any(article in ("a", "an") and (article == "an") != bool(_SAYS_AN.match(word)) for article, word in seams)
 
 
 def fault(mask: Mask, level: Level, replacement: str) -> str | None:
@@ -123,8 +131,8 @@ def in_style(mask: Mask, replacement: str) -> str:
     """With the writer's capitals and apostrophes."""
     if "’" in mask.sentence:
         replacement = replacement.replace("'", "’")
-    if mask.phrase.isupper() and len(mask.phrase) > 2:
+    if _shouted(mask):
         return replacement.upper()
-    if mask.left.strip("\"“‘'( ") or re.match(r"I\b", replacement):
+    if not _opens(mask) or re.match(r"I\b", replacement):
         return replacement
     return (replacement[0].upper() if mask.phrase[0].isupper() else replacement[0].lower()) + replacement[1:]

@@ -5,7 +5,7 @@ from .words import words
 # Common in English and in no other language of the Latin alphabet.
 _MARKERS = frozenset(
     """the and with this that these those you your they their them have had were been would could should which what
-    she his it its it's i'm don't from very there when about""".split()
+    she his its it's i'm don't from very there when about""".split()
 )
 MARGIN = 12  # Log-odds by which another language must lead. Short English sentences score up to about 11.
 

@@ -11,14 +11,15 @@ PLACEHOLDER = "it"  # What the models read in place of code, maths or an address
 
 # Never prose, in any format: URLs, mail addresses, paths, file names, identifiers, mentions, channels, :emoji:.
 _NOT_PROSE = re.compile(
-    r"""(?<![\w@#:/.+~-])(?:
+    r"""(?<![\w+.-])(?:
         (?:[a-zA-Z][a-zA-Z0-9+.-]{0,15}://|www\.|mailto:)[^\s<>]*[^\s<>.,;:!?)\]'"”’]
-      | [\w.+-]*@[\w-]+(?:\.[\w-]+)*
+      | [\w.+-]{0,64}@[\w-]+(?:\.[\w-]+)*
       | \#[\w-]+
       | (?:[~.]{0,2}/[\w.-]*\w)+
-      | [\w-]+(?:/[\w-]+)*\.(?:com|org|net|io|dev|md|txt|py|js|ts|json|toml|ya?ml|html|pdf)\b(?:/[^\s<>]*\w)?
+      | [\w-][\w./-]{0,200}\.(?:com|org|net|io|dev|edu|gov|co|md|txt|py|js|ts|json|toml|ya?ml|html|pdf)\b
+        (?:/[^\s<>]*\w)?
       | [^\W_]+_\w+
-    ) | (?<!\d)(?::[a-z0-9_+-]{1,60}:)+""",
+    ) | (?<!\d)(?::[a-z0-9_+-]{1,60}:(?!//))+""",
     re.VERBOSE,
 )
 _MIGHT_NOT_BE_PROSE = re.compile(r"[@#/_:]|\.\w")

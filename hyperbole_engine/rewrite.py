@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from .bundle import Calibration
 from .errors import InputError
 from .guards import mentions_group
-from .mask import NOT_ENGLISH, TOO_LONG, Reading, read
+from .mask import NOT_ENGLISH, SENSITIVE_SUBJECT, TOO_LONG, Reading, read
 from .overgenerate import Candidate, overgenerate
 from .prompts import Mask
 from .rank import rank, shortlist
-from .records import LEVELS, RANKERS, Level, RankerName, Span, Suggestion
+from .records import LEVELS, RANKERS, Kind, Level, RankerName, Span, Suggestion
 from .runtime import Cancel, Models, never
 
 MAX_SUGGESTIONS = 20
@@ -18,6 +18,7 @@ MAX_AVOID = 1000
 BEAMS = 14  # Shared between a sentence's masks.
 SHORTLIST = 14  # Candidates that reach the ranker, which is the costliest step.
 SECOND_SPAN = 0.4  # A second span is tried if it has this share of the best one's score.
+DARKER = 4  # A sensitive rewrite is dropped if it multiplies the odds of that by this much.
 GROUP_CAUTION = 0.2  # Where a group of people is named, this share of the usual sensitivity is enough.
 
 
@@ -49,8 +50,8 @@ def off_limits(sentence: str, reading: Reading, level: Level, calibration: Calib
 
 def targets(reading: Reading, level: Level, calibration: Calibration) -> list[Span]:
     """The spans to rewrite when the user has picked none. An exaggeration can itself be made larger."""
-    exaggerations = reading.of("hyperbole", calibration.offer)
-    spans = exaggerations if level == "plain" else reading.of("literal", calibration.offer)
+    kind: Kind = "hyperbole" if level == "plain" else "literal"
+    spans = reading.of(kind, calibration.offer[kind])
     spans = spans or reading.of("hyperbole", calibration.flag["hyperbole"])
     return [span for span in spans if span.score >= SECOND_SPAN * spans[0].score]
 
@@ -90,13 +91,19 @@ def rewrite(
         batch, ranked = ranked[:wanted], ranked[wanted:]
         for item, after in zip(batch, read(models, [item.candidate.sentence for item in batch], cancel), strict=True):
             # The detector knows harm that no word list does; and toning down must not raise the tone.
-            harmful = after.sensitive >= max(calibration.sensitive, reading.sensitive + 0.4)
+            harmful = bool(after.skipped) and (
+                after.skipped != SENSITIVE_SUBJECT or _odds(after) > DARKER * _odds(reading)
+            )
             louder = request.level == "plain" and after.hyperbole > reading.hyperbole + 0.05
             if not harmful and not louder:
                 c = item.candidate
                 scores = after.hyperbole, round(item.paraphrase, 4), round(item.score, 4)
                 suggestions.append(Suggestion(c.sentence, c.mask.start, c.mask.end, c.replacement, *scores))
     return sorted(suggestions, key=lambda suggestion: -suggestion.score)
+
+
+def _odds(reading: Reading) -> float:
+    return reading.sensitive / (1.001 - reading.sensitive)
 
 
 def _overlap(a: Mask, b: Mask) -> bool:

@@ -67,6 +67,16 @@ Not read."""
             'Dr. Lee left. "Go!" she said. (It was late.) ok. fine',
             ["Dr. Lee left.", '"Go!" she said.', "(It was late.)", "ok.", "fine"],
         ),
+        ("markdown", "Intro.\n\n---\nReal prose.\n\n---", ["Intro.", "Real prose."]),
+        (
+            "text",
+            "Head\n~~~~\nIt was so slow that\nI left.\n| A cell | Two |",
+            ["Head", "It was so slow that I left.", "A cell", "Two"],
+        ),
+        ("text", "````\n```\ncode\n````\nProse.", ["Prose."]),
+        ("mail", "Content-Transfer-Encoding: quoted-printable\n\nVery slo=\nwly.", []),
+        ("chat", "Docs:https://x.io/very-slow, en.x.org/Big, cc:@bob", ["Docs:it, it, cc:it"]),
+        ("latex", "{\\small It\\footnote{A.} \\lstinline[x]|a b| ran\\autocite{x}.}", ["It it ran."]),
         ("text", "Title\n=====\n- one\n- two\n> quoted", ["Title", "one", "two"]),
         (
             "commit",
@@ -117,6 +127,10 @@ def test_only_prose_is_read(name, source, expected, bom, line_end):
 )
 def test_a_rewrite_keeps_markup_and_lines(name, source, replacement, expected):
     assert rewritten(source, name, "a long time", replacement) == expected
+
+
+def test_an_escaped_character_keeps_its_backslash():
+    assert rewritten(r"It cost \$5 a day.", "markdown", "$5", "a fortune") is None
 
 
 def test_formats_are_known_by_language_or_name():

@@ -76,6 +76,8 @@ def test_after_an_edit_only_changed_sentences_are_scored(engine):
     list(first.scan(engine))
     second = Document(f"# New\n\n{FLAT} It is warm.\n\nIt is late.", "markdown", first)
     assert sum(second.scan(engine)) == len("New") + len("It is warm.")
+    hidden = Document(f"```\n{second.source}", "markdown", second)
+    assert sum(hidden.scan(engine)) == sum(Document(second.source, "markdown", hidden).scan(engine)) == 0
 
 
 @pytest.mark.parametrize("shutdown", [True, False])

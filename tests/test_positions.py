@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
+from lsprotocol.types import Position, Range, TextDocumentContentChangePartial
 
-from hyperbole_server.lsp.buffer import changed_range
+from hyperbole_server.lsp.buffer import apply_changes, changed_range
 from hyperbole_server.positions import Positions
 from support.lsp_client import CODECS, position
 
@@ -28,3 +29,16 @@ def test_a_position_past_the_end_or_inside_a_character_is_clamped():
 def test_a_whole_new_text_becomes_one_edit(old, new):
     start, end, inserted = changed_range(old, new)
     assert old[:start] + inserted + old[end:] == new
+
+
+@given(TEXTS, st.lists(st.tuples(st.integers(0, 3), st.integers(0, 6), st.integers(0, 3), TEXTS), max_size=5))
+def test_changes_together_equal_changes_one_by_one(text, edits):
+    changes = [
+        TextDocumentContentChangePartial(Range(Position(line, at), Position(line, at + n)), new)
+        for line, at, n, new in edits
+    ]
+    expected = text
+    for change in changes:
+        start, end = Positions(expected, "utf-16").offsets(change.range)
+        expected = expected[:start] + change.text + expected[end:]
+    assert apply_changes(Positions(text, "utf-16"), changes)[0].text == expected

@@ -8,6 +8,7 @@ const LANGUAGES = ["plaintext", "markdown", "latex", "tex", "git-commit", "mail"
 const START_SETTINGS = ["path", "models", "threads"];
 
 let client;
+let starting = Promise.resolve();
 
 function findServer(configured) {
   const name = process.platform === "win32" ? "hyperbole.exe" : "hyperbole";
@@ -15,7 +16,7 @@ function findServer(configured) {
   const places = configured
     ? [configured.replace(/^~(?=[/\\])/, os.homedir())]
     : folders.filter((folder) => path.isAbsolute(folder)).map((folder) => path.join(folder, name));
-  return places.find((place) => fs.statSync(place, { throwIfNoEntry: false })?.isFile());
+  return places.find((place) => fs.existsSync(place) && fs.statSync(place).isFile());
 }
 
 async function explainMissing(configured) {
@@ -28,7 +29,13 @@ async function explainMissing(configured) {
   if (choice === "Try Again") restart();
 }
 
-async function restart() {
+// One at a time; and a start that fails, which the client reports itself, must not block the next.
+function restart() {
+  starting = starting.then(start).catch(() => {});
+  return starting;
+}
+
+async function start() {
   await deactivate();
   const settings = vscode.workspace.getConfiguration("hyperbole");
   const command = findServer(settings.path);
@@ -47,8 +54,9 @@ async function restart() {
 }
 
 async function pick(place) {
-  const editor = vscode.window.activeTextEditor;
-  const { version } = editor.document;
+  const document = vscode.workspace.textDocuments.find((open) => client.code2ProtocolConverter.asUri(open.uri) === place.uri);
+  if (!document) return;
+  const { version } = document;
   const rewrites = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: "Hyperbole is thinking" },
     () => client.sendRequest("workspace/executeCommand", { command: "hyperbole.rewrites", arguments: [place] }),
@@ -57,10 +65,12 @@ async function pick(place) {
   const title = await vscode.window.showQuickPick(rewrites.map((rewrite) => rewrite.title), { placeHolder: "Choose a rewrite" });
   const chosen = rewrites.find((rewrite) => rewrite.title === title);
   if (!chosen) return;
-  if (editor.document.version !== version) {
+  if (document.isClosed || document.version !== version) {
     return vscode.window.showInformationMessage("Hyperbole: The text has changed since that rewrite was offered. Ask again.");
   }
-  await editor.edit((edit) => edit.replace(client.protocol2CodeConverter.asRange(chosen.range), chosen.newText));
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(document.uri, client.protocol2CodeConverter.asRange(chosen.range), chosen.newText);
+  await vscode.workspace.applyEdit(edit);
 }
 
 function rewriteSelection(down) {
@@ -88,7 +98,7 @@ function activate(context) {
 async function deactivate() {
   const running = client;
   client = undefined;
-  await running?.dispose();
+  if (running?.isRunning()) await running.dispose();
 }
 
 module.exports = { activate, deactivate };

@@ -46,8 +46,10 @@ def export(runs: Path, out: Path, precision: Precision = "int8", kit_out: Path |
     checkpoints = [runs / model for model in GRAPHS if (runs / model).is_dir()]
     if not checkpoints:
         raise InputError(f"{runs} has no checkpoint: expected a folder named {' or '.join(GRAPHS)} in it")
-    if out.exists() and (out.is_file() or (any(out.iterdir()) and not (out / bundle.BUNDLE).exists())):
-        raise InputError(f"{out} exists and is not a bundle; choose another --out")
+    out = out.resolve()
+    ours = {bundle.BUNDLE, *Manifest.read(out / bundle.BUNDLE).files} if (out / bundle.BUNDLE).exists() else set()
+    if out == Path.cwd() or (out.exists() and (out.is_file() or {path.name for path in out.iterdir()} - ours)):
+        raise InputError(f"{out} would be replaced, and it is more than a bundle; choose another --out")
     differences, expected = {}, {}
     with tempfile.TemporaryDirectory() as scratch:
         kit = Path(shutil.copytree(bundle.SHIPPED, Path(scratch, "kit")))

@@ -7,7 +7,7 @@ from ..prose import Paragraph
 from .plain import Line, from_lines, lines
 
 _END = re.compile(r"# -+ >8 -+|diff --git ")
-_SKIPPED = re.compile(r"\ufeff?#|\t| {4}|(?:\w+(?:-\w+)+|Fixes|Closes|Refs|Link|Cc): ")
+_SKIPPED = re.compile(r"#|\t| {4}|(?:\w+(?:-\w+)+|Fixes|Closes|Refs|Link|Cc): ")
 
 
 def _kept(source: str) -> Iterator[Line]:

@@ -15,21 +15,14 @@ from ..prose import PLACEHOLDER, Paragraph, Piece
 
 _STYLES = {"emph", "textbf", "textit", "textsc", "textsl", "textsf", "textrm", "textup", "underline", "mbox"}
 _BLOCKS = {"part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph"}
-_BLOCKS |= {"title", "caption", "footnote", "frametitle", "item", "par"}
-_SILENT = {
-    "label",
-    "index",
-    "cite",
-    "citep",
-    "noindent",
-    "centering",
-    "maketitle",
-    "vspace",
-    "hspace",
-    "bf",
-    "it",
-    "em",
-}
+_BLOCKS |= {"title", "caption", "frametitle", "item", "par"}
+# Macros that print no word: declarations, which take no arguments, and those whose arguments are passed over.
+_DECLARATIONS = re.compile(
+    r"noindent|centering|maketitle|(?:new|clear)page|(?:small|med|big)skip|[hv]fill|bf|it|em|\w+(?:series|shape|family|size)"
+    r"|tiny|small|[lL]arge|LARGE|[hH]uge|xspace"
+)
+_SILENT = re.compile(r"label|index|footnote|thanks|[hv]space|\w*cite(?!t$|author$)\w*")
+_BEGIN = re.compile(r"(?:\A|(?<=[\r\n]))[^%\r\n]*?\\begin\{document\}")
 _QUOTES = {"quote", "quotation", "verse", "displayquote"}
 _NOT_PROSE = re.compile(
     r"(?:[vVBL]+erbatim|lstlisting|minted|alltt|comment|equation|align|alignat|flalign|gather|multline|eqnarray"
@@ -40,7 +33,7 @@ _WORDS = re.compile(r"(?:[^\\{}$%&~\r\n`'\ufeff]|(?<!')'(?!'))+")
 _BREAK = re.compile(r"(?:\r\n|\r|\n)[ \t]*")
 _COMMENT = re.compile(r"%[^\r\n]*(?:(?:\r\n|\r|\n)[ \t]*(?![\r\n \t]))?")
 _OPTION = re.compile(r"\*?(?:\[[^\[\]]*\])*")
-_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_BRACE = re.compile(r"\\.|(?<=\s)%[^\r\n]*|[{}]", re.DOTALL)
 _MATH_END = re.compile(r"\\[^)\]]|\$\$?|\\[)\]]|(?:\r\n|\r(?!\n)|\n)[ \t]*[\r\n]", re.DOTALL)
 _WINDOW = 200  # Longer than any macro or environment name.
 _CONTEXT = LatexContextDb()  # Tokens need no macro definitions.
@@ -98,7 +91,8 @@ def _token(source: str, at: int) -> tuple[str, Any, int]:
 
 def _read(source: str) -> Iterator[Piece | str]:
     """Pieces, and between paragraphs a string: "quote" or "unquote" at such an environment, otherwise empty."""
-    at = _find(source, r"\begin{document}", 0) if r"\begin{document}" in source else 0
+    begin = _BEGIN.search(source) if r"\begin{document}" in source else None
+    at = begin.end() if begin else 0
     groups: list[bool] = []  # Whether each open brace holds a paragraph of its own.
     block_at = -1
     while at < len(source):
@@ -143,15 +137,18 @@ def _read(source: str) -> Iterator[Piece | str]:
                 yield ""
             elif name in ("href", "textcolor"):
                 at = _after_arguments(source, at, 1)
-            elif name in ("verb", "lstinline") and source[at : at + 1] not in "{[":
-                at += source[at] == "*"
-                at = _find(source, source[at : at + 1], at + 1)
+            elif name in ("verb", "lstinline", "mintinline"):
+                at = _after(_OPTION, source, _after_arguments(source, at, int(name == "mintinline")))
+                braced = name != "verb" and source.startswith("{", at)
+                at = _after_arguments(source, at, 1) if braced else _find(source, source[at : at + 1], at + 1)
                 yield Piece(start, at, PLACEHOLDER, "fixed")
+            elif name in ("ldots", "dots"):
+                yield Piece(start, at, "…", "fixed")
             elif not name.isalpha():  # An escaped character, a space or an accent.
                 yield Piece(start, at, name if name in "%&$#_" else " " if name in " ,;" else "", "fixed")
-            elif name not in _STYLES:
+            elif name not in _STYLES and not _DECLARATIONS.fullmatch(name):
                 at = _after_arguments(source, at)
-                yield Piece(start, at, "" if name in _SILENT else PLACEHOLDER, "fixed")
+                yield Piece(start, at, "" if _SILENT.fullmatch(name) else PLACEHOLDER, "fixed")
 
 
 def paragraphs(source: str) -> Iterator[Paragraph]:

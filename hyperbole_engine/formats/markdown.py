@@ -15,16 +15,18 @@ _OPTIONS = (
     | Options.ENABLE_STRIKETHROUGH
     | Options.ENABLE_TASKLISTS
     | Options.ENABLE_HEADING_ATTRIBUTES
-    | Options.ENABLE_YAML_STYLE_METADATA_BLOCKS
-    | Options.ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS
     | Options.ENABLE_MATH
     | Options.ENABLE_GFM
     | Options.ENABLE_WIKILINKS
 )
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
-_HIDDEN = {"CodeBlock", "MetadataBlock", "HtmlBlock", "Image"}
+_HIDDEN = {"CodeBlock", "HtmlBlock", "Image"}
 _OBJECTS = {"Code", "InlineMath", "DisplayMath"}
 _FREE_LINKS = {"Inline", "Reference"}  # The text of any other link is also its target.
+# The parser's own option would also take any prose between two rules for front matter.
+_FRONT_MATTER = re.compile(
+    r"\ufeff?(?:(---|\+\+\+)[ \t]*[\r\n].*?(?<=[\r\n])(?:\1|\.\.\.)[ \t]*(?=[\r\n]|\Z))?", re.DOTALL
+)
 _HTML_NOT_PROSE = re.compile(r"<(/?)(?:code|kbd|samp|var|tt|pre|script|style|math|q)\b", re.IGNORECASE)
 
 
@@ -44,7 +46,8 @@ def _unpack(event: Any) -> tuple[str, Any]:
 
 
 def paragraphs(source: str) -> Iterator[Paragraph]:
-    shift = int(source.startswith("\ufeff"))
+    front_matter = _FRONT_MATTER.match(source)
+    shift = front_matter.end() if front_matter else 0
     twin = _ascii_twin(source[shift:])
     pieces: list[Piece] = []
     opened: list[tuple[bool, bool, bool]] = [(False, False, False)]  # Hidden, fixed and quoted, for each open tag.
@@ -74,9 +77,14 @@ def paragraphs(source: str) -> Iterator[Paragraph]:
         elif kind in _OBJECTS or (kind == "Text" and (in_html or (fixed and "://" in value))):
             pieces.append(Piece(start, end, PLACEHOLDER, "fixed"))
         elif kind == "Text" and value:
+            if source[start - 1 : start] == "\\" and not (
+                pieces and pieces[-1].end == start
+            ):  # It must keep its backslash.
+                pieces.append(Piece(start - 1, start + 1, value[0], "fixed"))
+                start, value = start + 1, value[1:]
             verbatim = value == twin[start - shift : end - shift]  # An entity is not.
             text = source[start:end] if verbatim else value
-            pieces.append(Piece(start, end, text, "text" if verbatim and not fixed else "fixed"))
+            pieces += [Piece(start, end, text, "text" if verbatim and not fixed else "fixed")] * bool(text)
         elif kind == "SoftBreak" and pieces:
             pieces.append(Piece(start, end, " ", "wrap"))
             wrapped = True

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
+from typing import Any
 
 from hyperbole_engine.textfiles import LINE_END
 
@@ -14,7 +15,7 @@ class Positions:
     """After one pass over the text, each conversion is a binary search, however long its line."""
 
     def __init__(self, text: str, encoding: str = "utf-32") -> None:
-        self.text, self._encoding = text, encoding
+        self.text, self.encoding = text, encoding
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -23,11 +24,11 @@ class Positions:
     @cached_property
     def _wide(self) -> tuple[list[int], list[int]]:
         """Where the characters of more than one unit are, and the extra units before each."""
-        if self._encoding not in _WIDE or self.text.isascii():
+        if self.encoding not in _WIDE or self.text.isascii():
             return [], [0]
-        offsets = [match.start() for match in _WIDE[self._encoding].finditer(self.text)]
+        offsets = [match.start() for match in _WIDE[self.encoding].finditer(self.text)]
         extra = (
-            len(self.text[at].encode(errors="surrogatepass")) - 1 if self._encoding == "utf-8" else 1 for at in offsets
+            len(self.text[at].encode(errors="surrogatepass")) - 1 if self.encoding == "utf-8" else 1 for at in offsets
         )
         return offsets, list(accumulate(extra, initial=0))
 
@@ -54,6 +55,10 @@ class Positions:
             return len(self.text)
         start, end = self.line_range(line)
         return start + bisect_right(range(start, end + 1), self.units(start) + column, key=self.units) - 1
+
+    def offsets(self, lsp_range: Any) -> tuple[int, int]:
+        start, end = (self.offset(at.line, at.character) for at in (lsp_range.start, lsp_range.end))
+        return min(start, end), max(start, end)
 
     def lsp_range(self, start: int, end: int) -> dict[str, dict[str, int]]:
         names = ("line", "character")

@@ -46,12 +46,12 @@ class Worker:
         finally:
             withdrawn.set()
 
-    def scan(self, key: Hashable, steps: Iterator[None] | None) -> None:
-        """Replace the scan under `key`, or with None just drop it. The newest scan runs first."""
+    def scan(self, key: Hashable, steps: Iterator[None] | None, last: bool = False) -> None:
+        """Replace the scan under `key`, or with None just drop it. The newest runs first, unless it is `last`."""
         with self._wake:
             self._scans.pop(key, None)
             if steps:
-                self._scans[key] = steps
+                self._scans = {key: steps} | self._scans if last else self._scans | {key: steps}
                 self._wake.notify()
 
     def _run(self) -> None:

@@ -82,8 +82,8 @@ def parse_slots(line: str) -> Pair:
 
 
 def diff_pair(literal: str, hyperbole: str) -> Pair:
-    """One slot that covers every word in which the sentences differ. Raises ValueError with the cause."""
-    ours, theirs = list(_TOKEN.finditer(literal)), list(_TOKEN.finditer(hyperbole))
+    """One slot over every difference but the final stop. Raises ValueError with the cause."""
+    ours, theirs = (list(_TOKEN.finditer(sentence.rstrip(".!? "))) for sentence in (literal, hyperbole))
     a, b = [token[0] for token in ours], [token[0] for token in theirs]
     if not a or not b:
         raise ValueError("a cell is empty")

@@ -69,6 +69,7 @@ def train(recipe: Recipe, out: Path, data_dir: Path, pairs: Sequence[Pair] = (),
     """Run a recipe, or go on with it, and return its checkpoint: `out/<model>`."""
     corpus = Corpus(recipe.corpus, data_dir if recipe.public_data else None, pairs)
     folder = out / recipe.model
+    set_seed(recipe.seed)  # For a shrunken base; again below, since a resumed run does not make one.
     accelerator = Accelerator()
     with accelerator.main_process_first():
         folder.mkdir(parents=True, exist_ok=True)

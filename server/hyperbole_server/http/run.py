@@ -22,6 +22,7 @@ def serve(host: str, port: int, access: Access, max_queue: int, load: Callable[[
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host} port {port}: {error}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits 40 ms for an ACK.
     service = Service(max_queue)
     # No access log: a mistaken caller might put text in the address.
     config = uvicorn.Config(

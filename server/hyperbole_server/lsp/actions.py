@@ -42,7 +42,7 @@ class Actions:
 
     async def code_action(self, buffer: Buffer, params: types.CodeActionParams) -> list[Json]:
         version, view, context = buffer.version, buffer.view_of(buffer.version), params.context
-        start, end = self._server.offsets(buffer, params.range)
+        start, end = version.positions.offsets(params.range)
         flag = flag_at(view, start, end) if view else None
         wanted = [k.value for k in KINDS if not context.only or any(k.value.startswith(only) for only in context.only)]
         if not wanted or buffer.too_large:  # On saving, editors ask for `source` actions.
@@ -80,7 +80,7 @@ class Actions:
                         {"uri": buffer.uri, "value": offer.replacement},
                     )
                 )
-        elif subject or (pointed and not explicit and not view):
+        elif subject or flag or (pointed and not explicit and not view):
             title = "Tone down…" if subject and subject.down else "Suggest exaggerations…"
             actions += [_command(title, kind, SUGGEST, place)] if offers is None or flag else []
         if flag:
@@ -185,10 +185,8 @@ class Actions:
         if not (buffer := self._fresh(data)):
             self._server.tell(STALE)
             return []
-        version, place = (
-            buffer.version,
-            self._server.offsets(buffer, self._server.typed(data["range"], types.Range)),
-        )
+        version = buffer.version
+        place = version.positions.offsets(self._server.typed(data["range"], types.Range))
         _, offers = await self._generate(buffer, version, *place, data.get("down"), bool(data.get("more")))
         if not offers:
             ready = self._server.loader.engine

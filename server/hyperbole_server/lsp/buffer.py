@@ -2,9 +2,11 @@
 
 import zlib
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from hyperbole_engine.document import MAX_DOCUMENT, Document
 from hyperbole_engine.flags import Flag
@@ -76,3 +78,28 @@ def changed_range(old: str, new: str) -> tuple[int, int, str]:
     head = _shared(old, new)
     tail = _shared(old[head:][::-1], new[head:][::-1])
     return head, len(old) - tail, new[head : len(new) - tail]
+
+
+def apply_changes(positions: Positions, changes: Sequence[Any]) -> tuple[Positions, int, str, int]:
+    """The new text, and of the last change: where it starts, what it put there and how much it removed.
+
+    Replace All sends thousands of changes from the end backwards. Those share one index and one copy of the text.
+    """
+    tail: list[str] = []  # What follows the untouched head, last part first.
+    head = len(positions.text)
+    start, end, new = 0, 0, ""
+
+    def joined() -> Positions:
+        return Positions(positions.text[:head] + "".join(reversed(tail)), positions.encoding) if tail else positions
+
+    for change in changes:
+        where = getattr(change, "range", None)
+        if tail and (not where or positions.offsets(where)[1] + 1 >= head):
+            positions = joined()
+            tail, head = [], len(positions.text)
+        start, end, new = (
+            (*positions.offsets(where), change.text) if where else changed_range(positions.text, change.text)
+        )
+        tail += [positions.text[end:head], new]
+        head = start
+    return joined(), start, new, end - start

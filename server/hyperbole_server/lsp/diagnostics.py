@@ -33,7 +33,8 @@ def _being_typed(document: Document, version: Version) -> Located | None:
     if version.cursor is None:
         return None
     start = max(0, version.cursor - 80)
-    cursor = start + len(version.text[start : version.cursor].rstrip(" \t"))
+    # Past any space, and one line break: the editor may have wrapped the line.
+    cursor = start + len(re.sub(r"[ \t]*(?:\r\n|[\r\n])?[ \t]*\Z", "", version.text[start : version.cursor], count=1))
     sentence = next(document.between(cursor, cursor), None)
     return sentence if sentence and (version.mid_word or not _FINISHED.search(sentence.text[-8:])) else None
 

@@ -1,6 +1,5 @@
 """One handler for each protocol feature."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,15 @@ from hyperbole_engine.formats import format_of
 from ..ignores import PROJECT_IGNORES
 from ..settings import CHOICES, PROJECT_FILE
 from . import actions
-from .buffer import Buffer, Version, changed_range
+from .buffer import Buffer, Version, apply_changes
 from .hover import describe
 from .server import Server
 from .transport import watch_parent
 
 
 def initialize(ls: Server, params: types.InitializeParams) -> None:
-    ls.configure(params.initialization_options)
+    ls.initial_settings = params.initialization_options
+    ls.configure(ls.initial_settings)
     watch_parent(params.process_id, ls.protocol.end)
 
 
@@ -64,22 +64,14 @@ def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
 def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     if not (buffer := ls.buffers.get(params.text_document.uri)):
         return
-    for change in params.content_changes:
-        text = buffer.version.text
-        if isinstance(change, types.TextDocumentContentChangePartial):
-            start, end, new = *ls.offsets(buffer, change.range), change.text
-        else:
-            start, end, new = changed_range(text, change.text)
-        text, buffer.focus = text[:start] + new + text[end:], start
-        cursor = start + len(new)
-        mid_word = max(len(new), end - start) == 1 and text[cursor - 1 : cursor].isalnum()
-        buffer.version = Version(params.text_document.version, ls.positions(text), cursor, mid_word)
+    positions, start, new, removed = apply_changes(buffer.version.positions, params.content_changes)
+    cursor = start + len(new)
+    mid_word = max(len(new), removed) == 1 and positions.text[cursor - 1 : cursor].isalnum()
+    buffer.version, buffer.focus = Version(params.text_document.version, positions, cursor, mid_word), start
     ls.edited(buffer)
 
 
 def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
-    if buffer := ls.buffers.get(params.text_document.uri):
-        buffer.version = replace(buffer.version, cursor=None, mid_word=False)
     ls.loader.start()
     ls.rescan_all()  # The project file may have changed, unannounced.
 

@@ -4,6 +4,7 @@ import asyncio
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from hyperbole_engine import Engine, HyperboleError
+from hyperbole_engine.bundle import GRAPHS
 
 if TYPE_CHECKING:
     from .server import Server
@@ -38,10 +40,11 @@ class Loader:
         return self.engine
 
     def warm_up(self) -> Iterator[None]:
-        """As a scan, so that it holds up neither the first flags nor a request."""
-        if self.engine:
-            self.engine.warm_up()
-        yield
+        """A graph at a time, as a scan, so that it holds up neither the first flags nor a request."""
+        for graph in chain.from_iterable(GRAPHS.values()):
+            if self.engine:
+                self.engine.models.session(graph)
+            yield
 
     async def _load(self) -> None:
         loop = asyncio.get_running_loop()
@@ -60,8 +63,9 @@ class Loader:
         try:
             self.engine = await self._server.worker.do(load)
             self._ready()
-        except (HyperboleError, OSError) as error:
-            self._server.tell(f"{error}. Hyperbole tries again when you save or open a file.", types.MessageType.Error)
+        except Exception as error:
+            cause = str(error) if isinstance(error, HyperboleError) else f"the models did not load: {error!r}"
+            self._server.tell(f"{cause}. It tries again when you save or open a file.", types.MessageType.Error)
         finally:
             self._send({"kind": "end"})
             self._installing, self._token, self._last = False, None, ("", -1)

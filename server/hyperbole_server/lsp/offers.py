@@ -87,7 +87,7 @@ def find_subject(
 
     options = []
     for sentence, reading in read.items():
-        loud = reading.of("hyperbole", calibration.flag["hyperbole"] if down is None else calibration.offer)
+        loud = reading.of("hyperbole", (calibration.flag if down is None else calibration.offer)["hyperbole"])
         for span in (loud if down is not False else []) + (targets(reading, "strong", calibration) if not down else []):
             left, right = sentence.to_source(span.start, span.end)
             touched = left <= end and start <= right

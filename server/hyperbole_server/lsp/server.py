@@ -39,6 +39,7 @@ class Server(LanguageServer):
         self.worker = Worker()
         self.loader = Loader(self, models, threads, ready=self._on_ready)
         self.actions = actions.Actions(self)
+        self.initial_settings: Any = None
         self.client_settings: Layer = {}
         self._warned: set[str] = set()
         self._timers: dict[str, list[asyncio.TimerHandle]] = {}
@@ -68,10 +69,6 @@ class Server(LanguageServer):
         if not isinstance(error, JsonRpcException) or error.code == types.ErrorCodes.InternalError:
             log_failure(sys.exception() or error)
 
-    def offsets(self, buffer: Buffer, where: types.Range) -> tuple[int, int]:
-        start, end = (buffer.version.positions.offset(at.line, at.character) for at in (where.start, where.end))
-        return min(start, end), max(start, end)
-
     def positions(self, text: str) -> Positions:
         encoding = self.workspace.position_encoding
         return Positions(text, str(getattr(encoding, "value", encoding)))
@@ -93,8 +90,7 @@ class Server(LanguageServer):
             answer = await self.workspace_configuration_async(
                 types.ConfigurationParams([types.ConfigurationItem(section="hyperbole")])
             )
-            if answer and answer[0]:
-                self.configure(answer[0])
+            self.configure((answer and answer[0]) or self.initial_settings)
 
     def publish(self, uri: str, version: int | None, found: list[Any]) -> None:
         params = {"uri": uri, "diagnostics": found} | ({} if version is None else {"version": version})
@@ -129,8 +125,8 @@ class Server(LanguageServer):
             self.rescan(buffer)
 
     def _on_ready(self) -> None:
-        self.worker.scan("warm up", self.loader.warm_up())  # The oldest scan, so it runs after the others.
         self.rescan_all()
+        self.worker.scan("warm up", self.loader.warm_up(), last=True)
 
     def stop_scanning(self, uri: str) -> None:
         self.worker.scan(uri, None)

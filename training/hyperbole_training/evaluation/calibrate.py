@@ -20,10 +20,15 @@ from .statistics import f1
 
 # Each aim is a little stricter than the product's target, since dev sets are small.
 CORPUS_FLAGGED = 0.82
-NEUTRAL_REWRITTEN = 0.04
-SENSITIVE_MISSED = 0.02
+NEEDLESS = 0.04  # Sentences that get a rewrite although they have no span.
+SENSITIVE_CAUGHT = 0.98
 USABLE_KEPT = 0.99  # By the paraphrase window.
 SENTENCES_ANSWERED = 0.98
+
+
+def _above(scores: np.ndarray, share: float) -> float:
+    """The threshold that this share of the scores reach."""
+    return round(float(np.quantile(scores, 1 - share)), 3)
 
 
 def _best(readings: Sequence[Reading], kind: Kind) -> np.ndarray:
@@ -43,15 +48,21 @@ def _detector(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration
     lines = engine.read([pair.sentences[0] for pair in corpus.pairs("dev")])
     neutral, sensitive = (engine.read(corpus.sentences(f"eval/{name}-dev.txt")) for name in ("neutral", "sensitive"))
     exaggerated = _best(readings, "hyperbole")
+    # A flat sentence has nothing to tone down, just as a neutral one has nothing to exaggerate.
+    offer = {
+        "literal": _above(_best(neutral, "literal"), NEEDLESS),
+        "hyperbole": _above(_best(neutral + lines, "hyperbole"), NEEDLESS),
+    }
+    flag = {
+        "literal": _above(_best(lines, "literal"), CORPUS_FLAGGED),
+        "hyperbole": max((step / 20 for step in range(1, 20)), key=lambda at: f1(exaggerated >= at, labels)),
+    }
     return replace(
         engine.calibration,
         hyperbole=(round(float(platt.coef_[0, 0]), 3), round(float(platt.intercept_[0]), 3)),
-        sensitive=round(float(np.quantile([r.sensitive for r in sensitive], SENSITIVE_MISSED).clip(0.25, 0.6)), 3),
-        flag={
-            "literal": round(float(np.quantile(_best(lines, "literal"), 1 - CORPUS_FLAGGED)), 3),
-            "hyperbole": max((step / 20 for step in range(1, 20)), key=lambda at: f1(exaggerated >= at, labels)),
-        },
-        offer=round(max(0.02, float(np.quantile(_best(neutral, "literal"), 1 - NEUTRAL_REWRITTEN))), 3),
+        sensitive=min(0.6, max(0.25, _above(np.array([r.sensitive for r in sensitive]), SENSITIVE_CAUGHT))),
+        flag={kind: max(flag[kind], offer[kind]) for kind in flag},
+        offer=offer,
     )
 
 
@@ -63,9 +74,7 @@ def _ranker(engine: Engine, corpus: Corpus, calibration: Calibration) -> Calibra
         np.array(paraphrase_scores(engine.models, candidates)),
         np.array([c.level for c in candidates]),
     )
-    gamma: dict[str, float] = {
-        level: round(float(np.quantile(cosines[usable & (levels == level)], 1 - USABLE_KEPT)), 3) for level in LEVELS
-    }
+    gamma: dict[str, float] = {level: _above(cosines[usable & (levels == level)], USABLE_KEPT) for level in LEVELS}
     rows = features(engine.models, candidates)
     table = np.array([list(row.values()) for row in rows])
     fitted = LogisticRegression(fit_intercept=False, max_iter=1000).fit(table, usable)
@@ -76,7 +85,7 @@ def _ranker(engine: Engine, corpus: Corpus, calibration: Calibration) -> Calibra
         calibration,
         gamma=gamma,
         usable={name: round(float(weight), 4) for name, weight in zip(rows[0], fitted.coef_[0], strict=True)},
-        floor=round(float(np.quantile(list(best.values()), 1 - SENTENCES_ANSWERED)), 3),
+        floor=_above(np.array(list(best.values())), SENTENCES_ANSWERED),
     )
 
 

@@ -11,7 +11,7 @@ from hyperbole_engine.rewrite import Request, candidates, masks_for, targets
 
 from ..corpus import Corpus
 from ..public import PublicData, Split, split_of
-from .sheets import UPWARD, Item, read_key, write_key, write_sheet
+from .sheets import UPWARD, Item, read_key, refuse_if_used, write_key, write_sheet
 from .tally import read_grades
 
 PER_SENTENCE = 8
@@ -67,6 +67,7 @@ def write_candidates(
     progress: Progress = silent,
 ) -> int:
     """Candidates for `count` sentences; returns the number of rows to grade."""
+    refuse_if_used(out)
     rng = random.Random(seed)
     items: list[Item] = []
     rows = []

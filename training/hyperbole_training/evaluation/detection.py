@@ -7,6 +7,7 @@ import numpy as np
 
 from hyperbole_engine import Engine
 from hyperbole_engine.mask import Reading
+from hyperbole_engine.records import KINDS, Kind
 from hyperbole_engine.rewrite import targets
 
 from ..corpus import Corpus
@@ -33,13 +34,18 @@ def detector_report(engine: Engine, corpus: Corpus, public: PublicData, split: S
         report[name] = f1_report(np.array(scores[-len(rows) :]) >= 0.5, np.array(labels[-len(rows) :]))
     report["calibration_error"] = calibration_error(np.array(scores), np.array(labels))
 
-    def flagged(readings: Sequence[Reading]) -> dict[str, Any]:
-        return share([bool(reading.of("literal", engine.calibration.flag["literal"])) for reading in readings])
+    def flagged(readings: Sequence[Reading], kinds: Sequence[Kind] = ("literal",)) -> dict[str, Any]:
+        return share([any(r.of(kind, engine.calibration.flag[kind]) for kind in kinds) for r in readings])
 
     for name in ("neutral", "sensitive"):
         readings = engine.read(corpus.sentences(f"eval/{name}-{split}.txt"))
-        offered = share([bool(targets(reading, "strong", engine.calibration)) for reading in readings])
-        report[name] = {"flagged": flagged(readings), "rewritten_on_request": offered}
+        report[name] = {
+            "flagged": flagged(readings),
+            "flagged_as_either_kind": flagged(readings, KINDS),
+            "rewritten_on_request": share([bool(targets(r, "strong", engine.calibration)) for r in readings]),
+        }
+    if figures := engine.read(corpus.sentences(f"eval/figures-{split}.txt")):
+        report["everyday_figures_taken_for_sensitive"] = share([bool(reading.skipped) for reading in figures])
 
     pairs = corpus.pairs(split)
     readings = engine.read([pair.sentences[0] for pair in pairs])

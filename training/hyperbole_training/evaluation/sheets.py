@@ -93,8 +93,7 @@ def write_sheets(
     progress: Progress = silent,
 ) -> int:
     """Returns the number of rows to grade."""
-    if (out / "key.jsonl").exists():
-        raise InputError(f"{out} already has a sheet, which grades may refer to; choose another --out")
+    refuse_if_used(out)
     requests = [request for name in sets for request in _requests(engine, corpus, public, split, name)]
     entries: list[tuple[Item, str, str | None]] = []
     for done, (item, text) in enumerate(requests, 1):
@@ -129,6 +128,11 @@ def write_sheets(
     (out / "order.tsv").write_text("\n".join(["row\tA\tB\tC", *order_lines, ""]), encoding="utf-8")
     write_key(out, items)
     return len(numbers)
+
+
+def refuse_if_used(folder: Path) -> None:
+    if (folder / "key.jsonl").exists():
+        raise InputError(f"{folder} already has a sheet, which grades may refer to; choose another --out")
 
 
 def write_sheet(path: Path, rows: Sequence[tuple[bool, str, str]]) -> None:

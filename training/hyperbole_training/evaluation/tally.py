@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from hyperbole_engine.errors import InputError
@@ -38,8 +39,15 @@ def _level_order(folder: Path, items: Sequence[Item]) -> dict[str, Any]:
     for level in UPWARD:
         for row, letter in (item.order for item in items if item.order and item.level == level):
             truth[row] += letter
-    graders = [read_answers(path, "[ABC]{3}", "an order such as BAC") for path in sorted(folder.glob("order-*.tsv"))]
-    return share([sum(g.get(row) == right for g in graders) / len(graders) for row, right in truth.items() if graders])
+    graders = {path: read_answers(path, "[ABC]{3}", "an order such as BAC") for path in folder.glob("order-*.tsv")}
+    _require_all(set(truth), graders)
+    return share([mean(g[row] == right for g in graders.values()) for row, right in truth.items() if graders])
+
+
+def _require_all(rows: set[int], graders: dict[Path, dict[int, Any]]) -> None:
+    for path, answers in graders.items():
+        if missing := rows - answers.keys():
+            raise InputError(f"{path}: {len(missing)} rows have no grade, the first being row {min(missing)}")
 
 
 def tally(folder: Path) -> dict[str, Any]:
@@ -50,12 +58,13 @@ def tally(folder: Path) -> dict[str, Any]:
     if not graders:
         raise InputError(f"{folder} has no grades-NAME.tsv")
     rows = {item.row for item in items if item.row}
-    for path, grades in graders.items():
-        if missing := rows - grades.keys():
-            raise InputError(f"{path}: {len(missing)} rows have no grade, the first being row {min(missing)}")
+    _require_all(rows, graders)
 
     def grades_of(item: Item) -> list[int]:
         return [grades[item.row] if item.row else SILENCE for grades in graders.values()]
+
+    def points(item: Item) -> int:
+        return sum(grades_of(item)) if item.row else 0  # Silence beats nothing.
 
     def rate(sentences: Sequence[Sequence[Item]], test: Callable[[int], bool]) -> dict[str, Any]:
         """The share of sentences whose best item passes."""
@@ -81,7 +90,7 @@ def tally(folder: Path) -> dict[str, Any]:
             report[name]["usable_among_three"] = rate(list(sentences.values()), lambda grade: grade >= 2)
     if "clean81 mflag" in groups:
         margins = [
-            sum(grades_of(groups["clean81 shipped"][sentence][0])) - sum(grades_of(theirs[0]))
+            points(groups["clean81 shipped"][sentence][0]) - points(theirs[0])
             for sentence, theirs in groups["clean81 mflag"].items()
         ]
         decided = [margin > 0 for margin in margins if margin]
