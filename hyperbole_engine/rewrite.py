@@ -18,6 +18,7 @@ MAX_AVOID = 1000
 BEAMS = 14  # Shared between a sentence's masks.
 SHORTLIST = 14  # Candidates that reach the ranker, which is the costliest step.
 SECOND_SPAN = 0.4  # A second span is tried if it has this share of the best one's score.
+CLEARLY = 0.7  # The hyperbole score from which an exaggeration is offered a larger one.
 DARKER = 4  # A sensitive rewrite is dropped if it multiplies the odds of that by this much.
 GROUP_CAUTION = 0.2  # Where a group of people is named, this share of the usual sensitivity is enough.
 
@@ -52,7 +53,8 @@ def targets(reading: Reading, level: Level, calibration: Calibration) -> list[Sp
     """The spans to rewrite when the user has picked none. An exaggeration can itself be made larger."""
     kind: Kind = "hyperbole" if level == "plain" else "literal"
     spans = reading.of(kind, calibration.offer[kind])
-    spans = spans or reading.of("hyperbole", calibration.flag["hyperbole"])
+    if not spans and reading.hyperbole >= CLEARLY:
+        spans = reading.of("hyperbole", calibration.flag["hyperbole"])
     return [span for span in spans if span.score >= SECOND_SPAN * spans[0].score]
 
 

@@ -112,7 +112,7 @@ def test_no_dev_or_test_sentence_is_trained_on(tmp_path, engine):
         "data/goemotions/train.tsv": "Hello.\t1\tid",
         "corpus/eval/neutral-test.txt": held[-1],
         "corpus/pairs/a.txt": f"{dev_line}\nThe yak is {{slow|a|b|c}}!\nThe gnu is {{large|huge|b|c}}.",
-        "corpus/pairs/b.txt": "A pig is {wide|a|b|c}.",
+        "corpus/pairs/b.txt": "The sofa is {really heavy|a|b|c}.",
         "corpus/neutral/a.txt": "\n".join(shouted),
         "corpus/sensitive/a.txt": "\n".join(shouted),
         "corpus/labels/a.tsv": "".join(f"common-voice:{n}\tliteral\t0\t1\ta\tb\tc\n" for n in range(1, len(held) + 1)),
@@ -140,7 +140,7 @@ def test_no_dev_or_test_sentence_is_trained_on(tmp_path, engine):
     for model, (_, examples) in MODELS.items():
         seen = set()
         examples(corpus, spy, random.Random(0))
-        assert key("A pig is wide.") in seen, model
+        assert key("The sofa is really heavy.") in seen, model
         assert not seen & set(map(key, held)), model
 
 

@@ -29,7 +29,7 @@ def corpus(tmp_path):
         "data/hypo-l/hypo-l.csv": f"s,h,m\n{real},0,0",
         "data/goemotions/train.tsv": f"{real}\t1\tid",
         "data/common-voice/sentence-collector.txt": "Hello.",
-        "corpus/pairs/a.txt": "A pig is {wide|a|b|c}.",
+        "corpus/pairs/a.txt": "The sofa is {really heavy|a|b|c}.",
     }
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -53,7 +53,7 @@ def test_a_sheet_is_blind_and_its_tally_counts_silence_as_not_usable(engine, cor
     (out / "order-a.tsv").write_text("1\t" + "".join(item.order[1] for item in items if item.order))
     report = json.loads(hyperbole("eval", "tally", out, "--json").stdout)
     assert report["hypo shipped"]["usable"] == share([1, 0])
-    assert (report["clean81 mflag"]["broken"]["value"], report["against mflag"]["wins"]) == (1, 2)
+    assert (report["clean81 mflag"]["broken"]["value"], report["against mflag"]["wins"]) == (1, 1)
     assert report["levels in order"]["value"] == 1
 
     for content, cause in [("1\t2\n2\t7\n", "grades-b.tsv:2: expected"), ("row,grade\n1,2\n", "rows have no grade")]:

@@ -59,7 +59,7 @@ def test_answers_are_the_command_lines_records_with_utf16_offsets(web, engine):
         (b'{"text": "\\ud800"}', 422, "text"),
         (b'{"text": "a", "level": "loud"}', 422, "level"),
         (b'{"text": "a", "span": "b"}', 409, "not in the text"),
-        pytest.param(b'{"text": "%s"}' % (b"a" * 20_001), 413, "20000", id="long text"),
+        pytest.param(b'{"text": "%s"}' % (b"a" * 20_001), 422, "20000", id="long text"),
         pytest.param(b" " * 300_000, 413, "limit", id="long body"),
         pytest.param(iter([b" " * 100_000] * 3), 413, "limit", id="long chunked body"),
     ],

@@ -154,6 +154,7 @@ def test_an_action_is_never_applied_to_changed_text(capabilities):
             assert action["edit"]["documentChanges"][0]["textDocument"] == {"uri": uri, "version": 1}
         elif capabilities is RESOLVE:
             assert "edit" not in action
+            assert client.capabilities["codeActionProvider"]["resolveProvider"]
             assert PHRASE not in client.edited(uri, client.request("codeAction/resolve", action)["edit"])
             client.change(uri, 0, 0, "Oh. ")
             assert client.reply(client.begin("codeAction/resolve", action))["error"]["code"] == -32801

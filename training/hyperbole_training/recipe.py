@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
 
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.textfiles import read_text
@@ -15,13 +15,14 @@ class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     model: Literal["detector", "infiller", "paraphrase", "ranker"]
+    name: str | None = Field(None, pattern=r"^[\w-]+$")  # Of the checkpoint; `export` takes those named after a model.
     base: str  # A name on the Hugging Face hub, or a folder.
     revision: str = "main"
     corpus: Path | None = None  # Relative to the recipe.
     public_data: bool = True
     # How often each group of examples is seen in an epoch: 0.5 is a random half. The default is 1.
     mix: dict[str, NonNegativeFloat] = {}
-    # Start from the LoRA weights of this checkpoint in the same run folder, or from the "shipped" model.
+    # Start from the weights of this checkpoint in the same run folder, or from the "shipped" model.
     start_from: str | None = None
     rank: PositiveInt
     epochs: PositiveInt = 1

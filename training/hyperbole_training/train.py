@@ -66,9 +66,9 @@ def _base_folder(recipe: Recipe, base: Base, folder: Path, progress: Progress) -
 
 
 def train(recipe: Recipe, out: Path, data_dir: Path, pairs: Sequence[Pair] = (), progress: Progress = silent) -> Path:
-    """Run a recipe, or go on with it, and return its checkpoint: `out/<model>`."""
+    """Run a recipe, or go on with it, and return its checkpoint."""
     corpus = Corpus(recipe.corpus, data_dir if recipe.public_data else None, pairs)
-    folder = out / recipe.model
+    folder = out / (recipe.name or recipe.model)
     set_seed(recipe.seed)  # For a shrunken base; again below, since a resumed run does not make one.
     accelerator = Accelerator()
     with accelerator.main_process_first():
@@ -83,7 +83,8 @@ def train(recipe: Recipe, out: Path, data_dir: Path, pairs: Sequence[Pair] = (),
     if recipe.start_from == "shipped":
         load_adapter(network, adapter_file(SHIPPED, recipe.model))
     elif recipe.start_from:
-        load_adapter(network, out / recipe.start_from / "adapter.safetensors", head=False)
+        same_model = _record(out / recipe.start_from)["model"] == recipe.model
+        load_adapter(network, out / recipe.start_from / "adapter.safetensors", head=same_model)
     fit(network, examples, recipe, folder / "state.pt", accelerator)
 
     if accelerator.is_main_process:
@@ -96,14 +97,19 @@ def train(recipe: Recipe, out: Path, data_dir: Path, pairs: Sequence[Pair] = (),
     return folder
 
 
-def open_checkpoint(folder: Path) -> tuple[Network, Base]:
+def _record(folder: Path) -> dict[str, Any]:
     try:
         record = json.loads((folder / "checkpoint.json").read_text())
         if record["format"] > FORMAT:
             raise InputError(f"{folder} was trained by a newer Hyperbole; upgrade to use it")
-        base = Base.from_json(record["base"]) if record["base"] else pin(str(folder / "base"))
-        network = MODELS[record["model"]][0](fetch_base(base), record["rank"])
-    except (OSError, ValueError, KeyError) as error:
-        raise InputError(f"{folder} is not a finished checkpoint ({error}); run its recipe again") from error
+        return {name: record[name] for name in ("model", "rank", "base")}
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder} is not a finished checkpoint ({error}); run its recipe") from error
+
+
+def open_checkpoint(folder: Path) -> tuple[Network, Base]:
+    record = _record(folder)
+    base = Base.from_json(record["base"]) if record["base"] else pin(str(folder / "base"))
+    network = MODELS[record["model"]][0](fetch_base(base), record["rank"])
     load_adapter(network, folder / "adapter.safetensors")
     return network.eval(), base

@@ -31,7 +31,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
         401: "The token is missing or wrong.",
         403: "The Host or Origin is not allowed.",
         409: "The request is well formed, but the span does not fit the text.",
-        413: "The body or its text is too long.",
+        413: "The body is too long.",
         415: "The body is not declared as JSON.",
         422: "A field is wrong.",
         429: "The queue is full.",
@@ -93,12 +93,11 @@ def _explain(request: Request, error: RequestValidationError) -> HTTPException:
     if "json" not in request.headers.get("content-type", ""):
         return HTTPException(415, "send JSON, with Content-Type: application/json")
     problems = error.errors()
-    too_long = any(problem["type"] == "string_too_long" for problem in problems)
     detail = "; ".join(
         f"{'.'.join(map(str, p['loc'][1:])) if p['type'] != 'json_invalid' else ''}: {p['msg']}".removeprefix(": ")
         for p in problems[:5]
     )
-    return HTTPException(413 if too_long else 422, detail.encode(errors="replace").decode())
+    return HTTPException(422, detail.encode(errors="replace").decode())
 
 
 def create(service: Service, access: Access) -> FastAPI:

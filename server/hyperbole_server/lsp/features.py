@@ -133,7 +133,7 @@ def create(models: Path | None, threads: int | None) -> Server:
         (types.TEXT_DOCUMENT_DID_SAVE, did_save, None),
         (types.TEXT_DOCUMENT_DID_CLOSE, did_close, None),
         (types.TEXT_DOCUMENT_HOVER, hover, None),
-        (types.TEXT_DOCUMENT_CODE_ACTION, code_action, types.CodeActionOptions(actions.KINDS)),
+        (types.TEXT_DOCUMENT_CODE_ACTION, code_action, types.CodeActionOptions(actions.KINDS, resolve_provider=True)),
         (types.CODE_ACTION_RESOLVE, code_action_resolve, None),
         (types.WORKSPACE_EXECUTE_COMMAND, execute_command, None),
     ]

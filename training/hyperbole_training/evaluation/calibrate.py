@@ -39,11 +39,13 @@ def _best(readings: Sequence[Reading], kind: Kind) -> np.ndarray:
 
 
 def _detector(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration:
-    rows = [row for group in labelled_sets(public, "dev").values() for row in group]
+    sets = labelled_sets(public, "dev").values()
+    rows = [row for group in sets for row in group]
+    weights = [len(rows) / len(group) for group in sets for _ in group]  # Each set counts alike, whatever its size.
     readings, labels = engine.read([sentence for sentence, _ in rows]), np.array([label for _, label in rows])
     scores = np.clip([reading.hyperbole for reading in readings], 1e-4, 1 - 1e-4)
     slope, bias = engine.calibration.hyperbole
-    platt = LogisticRegression(C=100).fit((np.log(scores / (1 - scores))[:, None] - bias) / slope, labels)
+    platt = LogisticRegression(C=100).fit((np.log(scores / (1 - scores))[:, None] - bias) / slope, labels, weights)
 
     lines = engine.read([pair.sentences[0] for pair in corpus.pairs("dev")])
     neutral, sensitive = (engine.read(corpus.sentences(f"eval/{name}-dev.txt")) for name in ("neutral", "sensitive"))
