@@ -9,6 +9,7 @@ and a built `editors/vscode/hyperbole.vsix`, and leaves its screenshots in `buil
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from pathlib import Path
 import httpx
 from playwright.sync_api import Page, expect, sync_playwright
 
-from support.processes import PATH, ROOT, free_port, launch_chromium, wait_until
+from support.processes import HYPERBOLE, PATH, ROOT, free_port, launch_chromium, wait_until
 
 EDITORS = ROOT / "editors"
 PHRASE = "a long time"
@@ -83,16 +84,19 @@ def helix(folder: Path) -> None:
 
 def emacs(folder: Path) -> None:
     (folder / "notes.txt").write_text(LINE + "\n")
-    setup = ["-f", "package-initialize", "-l", str(EDITORS / "emacs/hyperbole-eglot.el")]
+    setup = ["--eval", "(setq native-comp-deferred-compilation nil native-comp-jit-compilation nil)"]
+    setup += ["-f", "package-initialize", "-l", str(EDITORS / "emacs/hyperbole-eglot.el")]
     with terminal(folder, "emacs", "-nw", "-q", "--no-splash", *setup, "+1:20", "notes.txt") as screen:
         screen.see(LINE)
         screen.keys("M-x", "eglot", "Enter")
-        screen.see("could be exaggerated", "C-f", "C-b")
-        screen.keys("M->", "M-<", "C-f")
-        screen.see("Likelihood of exaggeration")
+        screen.see("Flymake[0 0 1]")
+        screen.see("Likelihood of exaggeration", "M->", "M-<", "C-f")
         screen.keys("C-e", "M-b", "M-x", "eglot-code-actions", "Enter")
         screen.see("→")
         screen.keys("Enter")
+        time.sleep(2)
+        if "y or n" in screen.tmux("capture-pane", "-p"):  # An Eglot without resolve confirms a command's edit.
+            screen.keys("y")
         screen.see("**")
         screen.keys("C-x", "C-s")
         assert_rewritten(folder / "notes.txt")
@@ -126,7 +130,7 @@ def _drive_vscode(page: Page, notes: Path) -> None:
     page.screenshot(path=ROOT / "build/vscode-hover.png")
     page.keyboard.press("Escape")
     page.keyboard.press("Control+.")
-    expect(page.locator(".action-widget")).to_contain_text("→")
+    expect(page.locator(".action-widget", has_text="→")).to_be_visible()
     page.screenshot(path=ROOT / "build/vscode-actions.png")
     page.keyboard.press("Enter")
     expect(page.locator(".view-line").first).not_to_contain_text("long")
@@ -144,6 +148,8 @@ def vscode(folder: Path) -> None:
     settings = {"workbench.startupEditor": "none", "editor.fontSize": 17, "editor.minimap.enabled": False}
     settings |= {"chat.disableAIFeatures": True, "workbench.secondarySideBar.defaultVisibility": "hidden"}
     settings |= {"extensions.autoCheckUpdates": False, "telemetry.telemetryLevel": "off"}
+    (folder / "data/Machine").mkdir()
+    (folder / "data/Machine/settings.json").write_text(json.dumps({"hyperbole.path": HYPERBOLE}))
     (folder / "data/User/settings.json").write_text(json.dumps(settings))
     env = os.environ | {"PATH": PATH, "XDG_CONFIG_HOME": str(folder), "EXTENSIONS_GALLERY": "{}"}
     command = ["code-server", "--user-data-dir", str(folder / "data"), "--extensions-dir", str(folder / "extensions")]
@@ -158,10 +164,13 @@ def vscode(folder: Path) -> None:
         "--disable-workspace-trust",
     ]
     (ROOT / "build").mkdir(exist_ok=True)
-    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as server, sync_playwright() as playwright:
+    with (
+        subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, start_new_session=True) as server,
+        sync_playwright() as playwright,
+    ):
         try:
             httpx.Client(transport=httpx.HTTPTransport(retries=8)).get(f"http://{address}/healthz")
-            expect.set_options(timeout=60_000)
+            expect.set_options(timeout=30_000)
             page = launch_chromium(playwright).new_page(viewport={"width": 900, "height": 520})
             page.goto(f"http://{address}/?folder={notes.parent}")
             try:
@@ -169,7 +178,7 @@ def vscode(folder: Path) -> None:
             finally:
                 page.screenshot(path=ROOT / "build/vscode-last.png")
         finally:
-            server.terminate()
+            os.killpg(server.pid, signal.SIGTERM)
 
 
 if __name__ == "__main__":

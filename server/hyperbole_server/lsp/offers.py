@@ -64,7 +64,9 @@ def find_subject(
     With `roam`, a cursor that is on no span stands for its whole sentence. `down` None means: as fits.
     """
     read = {s: reading for s in sentences_at(view, start, end, split=False) if (reading := view.document.reading(s))}
-    chosen = None
+    flag, chosen = flag_at(view, start, end), None
+    if flag and flag.start <= start and end <= flag.end and len(words(view.document.source[start:end])) == 1:
+        end = start  # Eglot sends the word at the cursor; inside a flag, that means the flag.
     if is_selection(start, end):
         try:
             sentence, mask = choose(list(read), start, end)
@@ -75,7 +77,7 @@ def find_subject(
                 return chosen
         except InputError:
             pass  # More than a phrase: the detector picks within it.
-    elif (flag := flag_at(view, start, end)) and flag.sentence in read:
+    elif flag and flag.sentence in read:
         mask = Mask(flag.sentence.text, flag.span.start, flag.span.end)
         if flag.sentence.editable(mask.start, mask.end):
             return Subject(
