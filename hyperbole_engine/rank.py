@@ -77,7 +77,9 @@ def _learned(models: Models, candidates: Sequence[Candidate], cosines: list[floa
         score = float(sigmoid(np.array(sum(weight * row[name] for name, weight in calibration.usable.items()))))
         if score >= calibration.floor:
             ranked.append(Ranked(candidate, cosine, score))
-    return ranked
+    # A long shot is better than silence, but it is no use beside a better one.
+    best = max((item.score for item in ranked), default=0.0)
+    return [item for item in ranked if item.score >= min(best, 2 * calibration.floor)]
 
 
 def _paper(models: Models, candidates: Sequence[Candidate], cosines: list[float], cancel: Cancel) -> list[Ranked]:
