@@ -19,6 +19,7 @@ BEAMS = 14  # Shared between a sentence's masks.
 SHORTLIST = 14  # Candidates that reach the ranker, which is the costliest step.
 SECOND_SPAN = 0.4  # A second span is tried if it has this share of the best one's score.
 CLEARLY = 0.7  # The hyperbole score from which an exaggeration is offered a larger one.
+STILL_LOUD = 0.5
 DARKER = 4  # A sensitive rewrite is dropped if it multiplies the odds of that by this much.
 GROUP_CAUTION = 0.2  # Where a group of people is named, this share of the usual sensitivity is enough.
 
@@ -92,21 +93,26 @@ def rewrite(
     while ranked and (wanted := request.n - len(suggestions)):
         batch, ranked = ranked[:wanted], ranked[wanted:]
         for item, after in zip(batch, read(models, [item.candidate.sentence for item in batch], cancel), strict=True):
-            # The detector knows harm that no word list does; and toning down must not raise the tone.
-            harmful = bool(after.skipped) and (
-                after.skipped != SENSITIVE_SUBJECT or _odds(after) > DARKER * _odds(reading)
-            )
-            louder = request.level == "plain" and after.hyperbole > reading.hyperbole + 0.05
-            if not harmful and not louder:
+            if _passes_second_reading(item.candidate, reading, after):
                 c = item.candidate
                 scores = after.hyperbole, round(item.paraphrase, 4), round(item.score, 4)
                 suggestions.append(Suggestion(c.sentence, c.mask.start, c.mask.end, c.replacement, *scores))
     return sorted(suggestions, key=lambda suggestion: -suggestion.score)
 
 
+def _passes_second_reading(candidate: Candidate, before: Reading, after: Reading) -> bool:
+    """The detector knows harm that no word list does; and a phrase that was toned down must no longer exaggerate."""
+    if after.skipped and (after.skipped != SENSITIVE_SUBJECT or _odds(after) > DARKER * _odds(before)):
+        return False
+    if candidate.level != "plain":
+        return True
+    new = Mask(candidate.sentence, candidate.mask.start, candidate.mask.start + len(candidate.replacement))
+    return not any(_overlap(span, new) for span in after.of("hyperbole", STILL_LOUD))
+
+
 def _odds(reading: Reading) -> float:
     return reading.sensitive / (1.001 - reading.sensitive)
 
 
-def _overlap(a: Mask, b: Mask) -> bool:
+def _overlap(a: Mask | Span, b: Mask) -> bool:
     return a.start < b.end and b.start < a.end

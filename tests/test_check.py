@@ -5,7 +5,7 @@ import pytest
 from hyperbole_server.ignores import remember
 from support.processes import hyperbole
 
-TEXT = "# Café\n\nThe build takes a long time.\n\nZoë’s suitcase weighs a million tons.\n\n    So do a million tons.\n"
+TEXT = "# Café\n\nThe build takes a long time.\n\nZoë’s cache is a million times faster.\n\n    So do a million tons.\n"
 pytestmark = pytest.mark.usefixtures("installed")
 
 

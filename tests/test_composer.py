@@ -36,7 +36,7 @@ def test_flags_score_dial_rewrites_and_undo(installed, program):
             box.press("ControlOrMeta+z")
             expect(box).to_have_value(TEXT)
 
-        box.fill("This suitcase weighs a million tons.")
+        box.fill("Our cache is a million times faster.")
         page.get_by_role("radio", name="plain").check()
         expect(first).not_to_contain_text("million")
         assert errors == []

@@ -11,7 +11,7 @@ from hyperbole_engine import LEVELS, Cancelled, Engine, InputError
 from hyperbole_engine.words import contains
 
 FLAT = "The build takes a long time."
-LOUD = "This suitcase weighs a million tons."
+LOUD = "Our cache is a million times faster."
 
 
 def phrases(analysis, kind):

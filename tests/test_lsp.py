@@ -7,7 +7,7 @@ import pytest
 from support.lsp_client import COMMANDS, RESOLVE, VERSIONED, Client
 from support.processes import wait_until
 
-FLAT, COLD, LOUD = "The build takes a long time.", "The office is very cold.", "This suitcase weighs a million tons."
+FLAT, COLD, LOUD = "The build takes a long time.", "The office is very cold.", "Our cache is a million times faster."
 PHRASE = "a long time"
 pytestmark = pytest.mark.usefixtures("installed")
 

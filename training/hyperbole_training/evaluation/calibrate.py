@@ -20,7 +20,9 @@ from .statistics import f1
 
 # Each aim is a little stricter than the product's target, since dev sets are small.
 CORPUS_FLAGGED = 0.82
-NEEDLESS = 0.04  # Sentences that get a rewrite although they have no span.
+NEEDLESS = 0.02  # Neutral sentences that get an exaggeration on request.
+NEEDLESS_TONING = 0.12  # Literal ones that get toned down on request, which does little harm.
+FALSE_ALARMS = 0.04  # Literal ones that are flagged as exaggerations.
 SENSITIVE_CAUGHT = 0.98
 USABLE_KEPT = 0.99  # By the paraphrase window.
 SENTENCES_ANSWERED = 0.98
@@ -50,14 +52,12 @@ def _detector(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration
     lines = engine.read([pair.sentences[0] for pair in corpus.pairs("dev")])
     neutral, sensitive = (engine.read(corpus.sentences(f"eval/{name}-dev.txt")) for name in ("neutral", "sensitive"))
     exaggerated = _best(readings, "hyperbole")
-    # A flat sentence has nothing to tone down, just as a neutral one has nothing to exaggerate.
-    offer = {
-        "literal": _above(_best(neutral, "literal"), NEEDLESS),
-        "hyperbole": _above(_best(neutral + lines, "hyperbole"), NEEDLESS),
-    }
+    calm = _best(neutral + lines, "hyperbole")
+    offer = {"literal": _above(_best(neutral, "literal"), NEEDLESS), "hyperbole": _above(calm, NEEDLESS_TONING)}
+    best_f1 = max((step / 20 for step in range(1, 20)), key=lambda at: f1(exaggerated >= at, labels))
     flag = {
         "literal": _above(_best(lines, "literal"), CORPUS_FLAGGED),
-        "hyperbole": max((step / 20 for step in range(1, 20)), key=lambda at: f1(exaggerated >= at, labels)),
+        "hyperbole": max(best_f1, _above(calm, FALSE_ALARMS)),
     }
     return replace(
         engine.calibration,
