@@ -7,6 +7,7 @@ A *bundle* is a kit merged with its base checkpoints, ready for ONNX Runtime, de
 import hashlib
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -17,6 +18,7 @@ from .records import LEVELS
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "shipped"
 KIT, BUNDLE = "kit.json", "bundle.json"
+TAGGER = "en_core_web_md"
 
 Precision = Literal["int8", "fp32"]
 PRECISIONS: tuple[Precision, ...] = get_args(Precision)
@@ -59,11 +61,21 @@ class Calibration:
 
 
 @dataclass(frozen=True)
+class Mover:
+    """The parts of a bundle that were trained MOVER's way. The shipped one has none."""
+
+    classifier: bool = False  # Whether the ranker only tells hyperbole, to be used with equation 3.
+    patterns: Sequence[str] = ()  # If any, the infiller is the paper's, and masks are spans with these POS n-grams.
+    tagger: str = TAGGER
+
+
+@dataclass(frozen=True)
 class Manifest:
     bases: dict[str, Base]  # By model.
     calibration: Calibration
     precision: Precision | None = None  # A kit has graphs for both.
     files: dict[str, tuple[int, str]] = field(default_factory=dict)  # Each one's fingerprint, in a bundle.
+    mover: Mover = Mover()
 
     def write(self, path: Path) -> None:
         path.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=1) + "\n", encoding="utf-8")
@@ -81,7 +93,8 @@ class Manifest:
                 )
             bases = {model: Base.from_json(record["bases"][model]) for model in GRAPHS}
             files = {name: (size, checksum) for name, (size, checksum) in record["files"].items()}
-            return cls(bases, Calibration(**record["calibration"]), record["precision"], files)
+            calibration, mover = Calibration(**record["calibration"]), Mover(**record.get("mover", {}))
+            return cls(bases, calibration, record["precision"], files, mover)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise damaged(path.parent, f"{path.name} is unreadable: {error!r}") from error
 

@@ -13,6 +13,7 @@ from .download import Progress, silent
 from .errors import InputError
 from .formats import paragraphs
 from .mask import Reading
+from .mover import pattern_masks
 from .prompts import Mask
 from .prose import Edit, Paragraph
 from .records import KINDS, Analysis, Level, RankerName, Rewrites, Sentence, Span, Suggestion
@@ -145,7 +146,7 @@ class Engine:
                 if not s.paragraph.quoted and (spans := targets(read[s], level, self.calibration))
             ]
             found.sort(key=lambda item: -item[1][0].score)
-            work = [(s, masks) for s, spans in found if (masks := masks_for(s.text, read[s], spans, s.editable))]
+            work = [(s, masks) for s, spans in found if (masks := self._masks(s, read[s], spans))]
         # Each sentence's best comes before any sentence's second; only as many are tried as that takes.
         offers: list[list[Suggestion]] = []
         for sentence, masks in work[: n + 2]:
@@ -159,6 +160,11 @@ class Engine:
         suggestions = sorted((suggestion for _, suggestion in by_turn[:n]), key=lambda suggestion: -suggestion.score)
         sentences = _records(read)
         return Rewrites(text, _highest(sentences), tuple(suggestions), sentences)
+
+    def _masks(self, sentence: Located, reading: Reading, spans: Sequence[Span]) -> list[Mask]:
+        if self.models.manifest.mover.patterns:
+            return [m for m in pattern_masks(self.models, sentence.text) if sentence.editable(m.start, m.end)]
+        return masks_for(sentence.text, reading, spans, sentence.editable)
 
     def _known(self, sentence: str) -> Reading | None:
         with self._lock:

@@ -58,6 +58,7 @@ class Prompts:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True
         self.bos, self.eos = self._tokenizer.encode("").ids
+        self._hole = cast(int, self._tokenizer.token_to_id("<mask>"))
 
     def sentence(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
         """Input of the detector and the paraphrase model, with each token's range (empty at both ends)."""
@@ -68,8 +69,7 @@ class Prompts:
 
     def source(self, mask: Mask) -> list[int]:
         """Input of the infiller's encoder. Showing the original phrase is what keeps the meaning."""
-        hole = cast(int, self._tokenizer.token_to_id("<mask>"))
-        masked = [*self._words(mask.left), hole, *self._ids(mask.right)]
+        masked = [*self._words(mask.left), self._hole, *self._ids(mask.right)]
         return [self.bos, *masked, self.eos, *self._words(mask.phrase), self.eos]
 
     def lead_in(self, mask: Mask, level: Level) -> tuple[list[int], list[int]]:
@@ -100,3 +100,14 @@ class Prompts:
 
     def _words(self, text: str) -> list[int]:
         return self._ids(" " + text)
+
+
+class MoverPrompts(Prompts):
+    """The paper's infiller sees the masked sentence alone: neither the original phrase nor a level."""
+
+    def source(self, mask: Mask) -> list[int]:
+        return [self.bos, *self._ids(mask.left), self._hole, *self._ids(mask.right), self.eos]
+
+    def lead_in(self, mask: Mask, level: Level) -> tuple[list[int], list[int]]:
+        context = [self.eos, self.bos, *self._ids(mask.left)]
+        return context[:-1], context[-1:]

@@ -58,6 +58,18 @@ def paraphrase_scores(models: Models, candidates: Sequence[Candidate], cancel: C
     return [float(unit[c.mask.sentence] @ unit[c.sentence]) for c in candidates]
 
 
+def hyperbole_scores(models: Models, sentences: Sequence[str], cancel: Cancel = never) -> list[float]:
+    """By MOVER's classifier if the bundle has one, and otherwise by the detector."""
+    if not models.manifest.mover.classifier:
+        return [reading.hyperbole for reading in read(models, sentences, cancel)]
+    _, logits = models.encode("ranker", [models.prompts("ranker").sentence(text)[0] for text in sentences], cancel)
+    return [float(sigmoid(row[0])) for row in logits]
+
+
+def in_window(cosine: float) -> bool:
+    return PAPER_GAMMA < cosine < 1 - EPSILON
+
+
 def features(models: Models, candidates: Sequence[Candidate], cancel: Cancel = never) -> list[dict[str, float]]:
     """What the calibration weighs: the ranker's logits, and the infiller's own belief."""
     prompts = models.prompts("ranker")
@@ -84,18 +96,19 @@ def _learned(models: Models, candidates: Sequence[Candidate], cosines: list[floa
 
 def _paper(models: Models, candidates: Sequence[Candidate], cosines: list[float], cancel: Cancel) -> list[Ranked]:
     """Equation 3 and, if the window is empty, footnote 6. Toning down prefers the lowest hyperbole score."""
-    readings = read(models, [candidate.sentence for candidate in candidates], cancel)
+    scores = hyperbole_scores(models, [candidate.sentence for candidate in candidates], cancel)
     ranked = [
-        Ranked(c, cosine, 1 - reading.hyperbole if c.level == "plain" else reading.hyperbole)
-        for c, cosine, reading in zip(candidates, cosines, readings, strict=True)
+        Ranked(c, cosine, 1 - score if c.level == "plain" else score)
+        for c, cosine, score in zip(candidates, cosines, scores, strict=True)
     ]
-    return [item for item in ranked if PAPER_GAMMA < item.paraphrase < 1 - EPSILON] or ranked
+    return [item for item in ranked if in_window(item.paraphrase)] or ranked
 
 
 def rank(models: Models, candidates: Sequence[Candidate], ranker: RankerName, cancel: Cancel = never) -> list[Ranked]:
     """Best first, one for each idea."""
     cosines = paraphrase_scores(models, candidates, cancel)
-    scored = (_learned if ranker == "learned" else _paper)(models, candidates, cosines, cancel)
+    learned = ranker == "learned" and not models.manifest.mover.classifier
+    scored = (_learned if learned else _paper)(models, candidates, cosines, cancel)
     distinct: list[Ranked] = []
     for item in sorted(scored, key=lambda item: -item.score):
         if not any(same_idea(item.candidate, other.candidate) for other in distinct):

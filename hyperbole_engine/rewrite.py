@@ -7,6 +7,7 @@ from .bundle import Calibration
 from .errors import InputError
 from .guards import mentions_group
 from .mask import NOT_ENGLISH, SENSITIVE_SUBJECT, TOO_LONG, Reading, read
+from .mover import infill_sentences
 from .overgenerate import Candidate, overgenerate
 from .prompts import Mask
 from .rank import rank, shortlist
@@ -68,6 +69,9 @@ def masks_for(
 
 
 def candidates(models: Models, masks: Sequence[Mask], request: Request, cancel: Cancel = never) -> list[Candidate]:
+    if models.manifest.mover.patterns:  # The paper's infiller has one level, and cannot tone down.
+        sentences = infill_sentences(models, masks, request.level, cancel) if request.level != "plain" else []
+        return shortlist(sentences, request.avoid, len(sentences))
     # More suggestions, or more phrases ruled out, need a wider search.
     wider = min(2 * max(0, request.n - 5) + len(request.avoid), 2 * BEAMS)
     masks = masks[:1] if request.quick else masks

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import bundle
 from .errors import Cancelled
-from .prompts import Prompts
+from .prompts import MoverPrompts, Prompts
 
 BATCH_TOKENS = 256  # Larger batches are no quicker, and they delay a cancellation and hold more memory.
 
@@ -52,14 +52,15 @@ class Models:
         self.manifest = bundle.open_bundle(folder)
         self._threads = threads or default_threads()
         self._sessions: dict[str, Any] = {}
-        self._prompts: dict[tuple[int, str], Prompts] = {}
+        self._prompts: dict[tuple[object, ...], Prompts] = {}
         self._loading = threading.Lock()
 
     def prompts(self, model: str) -> Prompts:
         path = bundle.tokenizer_file(self.folder, model)
-        content = self.manifest.files[path.name]  # Models with the same tokenizer share it.
+        kind = MoverPrompts if model == "infiller" and self.manifest.mover.patterns else Prompts
+        content = kind, self.manifest.files[path.name]  # Models with the same tokenizer share it.
         if content not in self._prompts:
-            self._prompts[content] = Prompts(path)
+            self._prompts[content] = kind(path)
         return self._prompts[content]
 
     def session(self, graph: str) -> Any:

@@ -2,10 +2,12 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from .errors import InputError
 
+LONGEST_LINE = 100_000
 LINE_END = re.compile(r"\r\n|\r|\n")
 _BOMS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -56,3 +58,19 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
     """Numbered lines that are not blank, without surrounding space."""
     lines = enumerate(LINE_END.split(read_text(path)), 1)
     return [(number, line.strip()) for number, line in lines if line.strip()]
+
+
+def stream_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """As `read_lines`, in bounded memory: a very long line comes in pieces, each with its number."""
+    with path.open("rb") as head:
+        encoding = _encodings(head.read(4096))[0]
+    narrow, number = encoding.startswith("utf-8"), 1
+    with path.open(encoding=encoding, errors="surrogateescape" if narrow else "replace") as file:
+        while line := file.readline(LONGEST_LINE):
+            if "\0" in line:
+                raise InputError(f"{path}:{number}: binary, or not text in UTF-8, UTF-16 or Windows-1252")
+            if re.search("[\udc80-\udcff]", line):
+                line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
+            if line.strip():
+                yield number, line.strip()
+            number += line.endswith("\n")

@@ -75,17 +75,18 @@ def test_two_processes_learn_what_one_does(trained, tmp_path):
 
 
 def test_a_users_own_pairs_teach_the_shipped_infiller(tmp_path):
+    from hyperbole_training.own import Own
     from hyperbole_training.pairs import read_pairs
     from hyperbole_training.recipe import read_recipe
     from hyperbole_training.train import train
 
     (tmp_path / "mine.csv").write_text("The tram is slow.,The tram is a glacier.\n")
     recipe, pairs = read_recipe(ROOT / "training/recipes/own-pairs.toml"), read_pairs(tmp_path / "mine.csv")
-    ours = load_file(train(recipe, tmp_path, tmp_path / "no-data", pairs) / "adapter.safetensors")
+    ours = load_file(train(recipe, tmp_path, tmp_path / "no-data", Own(pairs)) / "adapter.safetensors")
     shipped = load_file(ROOT / "hyperbole_engine/shipped/infiller.safetensors")
     assert 0 < max(np.abs(ours[name] - shipped[name]).max() for name in ours) < 0.01
     with pytest.raises(Exception, match="another recipe or other data"):
-        train(recipe, tmp_path, tmp_path / "no-data", pairs * 2)
+        train(recipe, tmp_path, tmp_path / "no-data", Own(pairs * 2))
 
 
 def test_export_fails_if_onnx_and_pytorch_disagree(trained, tmp_path, monkeypatch):

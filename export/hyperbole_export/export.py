@@ -10,11 +10,10 @@ from safetensors.numpy import load_file, save_file
 
 from hyperbole_engine import bundle
 from hyperbole_engine.build import build_bundle
-from hyperbole_engine.bundle import GRAPHS, PRECISIONS, Base, Manifest, Precision
+from hyperbole_engine.bundle import GRAPHS, PRECISIONS, Manifest, Precision
 from hyperbole_engine.download import sha256
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.hub import FILES, fetch_base
-from hyperbole_engine.prompts import Prompts
 from hyperbole_engine.runtime import Models
 from hyperbole_training.train import open_checkpoint
 
@@ -22,20 +21,23 @@ from . import agreement
 from .graphs import make_graph
 
 
-def _add_to_kit(checkpoint: Path, kit: Path) -> tuple[Base, np.ndarray]:
-    """Write one model's graphs and adapter; return its base and PyTorch's answers to the probes."""
-    model = checkpoint.name
-    network, base = open_checkpoint(checkpoint)
-    folder = fetch_base(base)
+def _add_to_kit(path: Path, kit: Path) -> np.ndarray:
+    """Write one model's graphs, adapter and entries in the manifest; return PyTorch's answers to the probes."""
+    model, checkpoint = path.name, open_checkpoint(path)
+    network, base = checkpoint.network, checkpoint.base
     with agreement.recording_peaks(network) as peaks:
-        expected = agreement.reference(model, network, Prompts(folder / "tokenizer.json"))
-    save_file(load_file(checkpoint / "adapter.safetensors") | peaks, bundle.adapter_file(kit, model))
+        expected = agreement.reference(model, network, checkpoint.prompts)
+    save_file(load_file(path / "adapter.safetensors") | peaks, bundle.adapter_file(kit, model))
     channels = network.head.out_features if hasattr(network, "head") else None
     for graph in GRAPHS[model]:
         for precision in PRECISIONS:
             proto = make_graph(graph, bundle.weights_file(kit, graph).name, network.body.config, channels, precision)
             bundle.kit_graph(kit, graph, precision).write_bytes(proto.SerializeToString())
-    return replace(base, checksums={file: sha256(folder / file) for file in FILES}), expected
+    manifest, folder = Manifest.read(kit / bundle.KIT), fetch_base(base)
+    manifest.bases[model] = replace(base, checksums={file: sha256(folder / file) for file in FILES})
+    classifier = manifest.mover.classifier or checkpoint.model == "mover-classifier"
+    replace(manifest, mover=replace(manifest.mover, classifier=classifier, **checkpoint.masking)).write(kit / bundle.KIT)
+    return expected
 
 
 def export(runs: Path, out: Path, precision: Precision = "int8", kit_out: Path | None = None) -> dict[str, float]:
@@ -50,13 +52,10 @@ def export(runs: Path, out: Path, precision: Precision = "int8", kit_out: Path |
     ours = {bundle.BUNDLE, *Manifest.read(out / bundle.BUNDLE).files} if (out / bundle.BUNDLE).exists() else set()
     if out == Path.cwd() or (out.exists() and (out.is_file() or {path.name for path in out.iterdir()} - ours)):
         raise InputError(f"{out} would be replaced, and it is more than a bundle; choose another --out")
-    differences, expected = {}, {}
+    differences = {}
     with tempfile.TemporaryDirectory() as scratch:
         kit = Path(shutil.copytree(bundle.SHIPPED, Path(scratch, "kit")))
-        manifest = Manifest.read(kit / bundle.KIT)
-        for checkpoint in checkpoints:
-            manifest.bases[checkpoint.name], expected[checkpoint.name] = _add_to_kit(checkpoint, kit)
-        manifest.write(kit / bundle.KIT)
+        expected = {checkpoint.name: _add_to_kit(checkpoint, kit) for checkpoint in checkpoints}
 
         def check(folder: Path) -> None:
             models = Models(folder)

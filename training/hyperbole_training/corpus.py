@@ -1,6 +1,6 @@
 """The project's corpus, joined with public data and a user's pairs, and kept apart from dev and test."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from hyperbole_engine.prompts import Mask
 from hyperbole_engine.records import LEVELS, Level
 from hyperbole_engine.textfiles import read_lines
 
+from .own import Own
 from .pairs import Pair, diff_pair, read_pairs
 from .public import PublicData, Split, key, split_of
 
@@ -23,6 +24,7 @@ class Material:
     """Sentences by what is known of them."""
 
     pairs: list[Pair] = field(default_factory=list)
+    sayings: list[Pair] = field(default_factory=list)  # Idioms and stock figures, each with its plain sense.
     real_pairs: list[Pair] = field(default_factory=list)  # A public literal sentence, with wordings added.
     real_hyperboles: list[Pair] = field(default_factory=list)  # A public hyperbole, with a plain wording.
     harmless: list[Pair] = field(default_factory=list)  # Everyday uses of words such as "died", for the detector.
@@ -33,12 +35,12 @@ class Material:
 class Corpus:
     """Either source may be absent: `folder` is laid out as `training/corpus`, `data_dir` as `data fetch` fills it."""
 
-    def __init__(self, folder: Path | None, data_dir: Path | None, own_pairs: Sequence[Pair] = ()) -> None:
+    def __init__(self, folder: Path | None, data_dir: Path | None, own: Own | None = None) -> None:
         if folder and not (folder / "pairs").is_dir():
             raise InputError(f"{folder} is not a corpus folder: it has no pairs/")
         self.folder = folder
         self.public = PublicData(data_dir) if data_dir else None
-        self._own = list(own_pairs)
+        self.own = own or Own()
 
     def files(self, pattern: str) -> list[Path]:
         return sorted(self.folder.glob(pattern)) if self.folder else []
@@ -75,7 +77,8 @@ class Corpus:
     @cached_property
     def training(self) -> Material:
         found = Material(
-            pairs=self.pairs("train") + self._own,
+            pairs=self.pairs("train") + list(self.own.pairs),
+            sayings=[pair for path in self.files("sayings/*.txt") for pair in read_pairs(path, ("plain", "strong"))],
             real_hyperboles=list(self._hypo_pairs()),
             harmless=[pair for path in self.files("harmless/*.txt") for pair in read_pairs(path)],
             neutral=self.sentences("neutral/*.txt"),
@@ -83,7 +86,7 @@ class Corpus:
         )
         if self.public:
             self._add_labels(found)
-        for pairs in (found.pairs, found.real_pairs, found.real_hyperboles, found.harmless):
+        for pairs in (found.pairs, found.sayings, found.real_pairs, found.real_hyperboles, found.harmless):
             pairs[:] = [pair for pair in pairs if self.may_train(*pair.sentences)]
         for sentences in (found.neutral, found.sensitive):
             sentences[:] = filter(self.may_train, sentences)

@@ -13,6 +13,7 @@ from hyperbole_engine.records import Level
 from hyperbole_engine.words import new_figures
 
 from .corpus import Corpus
+from .masking import Masker
 from .networks import Network
 from .pairs import Pair
 
@@ -67,9 +68,22 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
     return {
         "exaggerate": list(exaggerate(material.pairs)),
         "exaggerate_real": list(exaggerate(material.real_pairs)),
+        "exaggerate_sayings": list(exaggerate(material.sayings)),
+        "tone_down_sayings": list(tone_down(material.sayings)),
         "tone_down": list(tone_down(material.pairs + material.real_pairs)),
         "tone_down_real": list(tone_down(material.real_hyperboles)),
     }
+
+
+def mover_examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, list[Example]]:
+    """MOVER section 3.2: restore a hyperbolic sentence from each of its likeliest spans on. No pairs are needed."""
+    sentences = list(filter(corpus.may_train, corpus.own.hyperboles))
+    masks = [
+        Mask(span.doc.text, span.start_char, span.end_char)
+        for spans in Masker(corpus).top_spans(sentences)
+        for span in spans
+    ]
+    return {"hyperboles": [pack(prompts, mask, {"strong": mask.phrase + mask.right}) for mask in masks]}
 
 
 class Infiller(Network):

@@ -1,18 +1,18 @@
 """A sentence with slots, and the files that hold such sentences: the slot format, CSV and TSV."""
 
-import csv
-import io
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.prompts import Mask
 from hyperbole_engine.records import LEVELS, Level
-from hyperbole_engine.textfiles import read_lines, read_text
+from hyperbole_engine.textfiles import read_lines
 from hyperbole_engine.words import WORD
+
+from .tables import read_rows
 
 MAX_CHARACTERS = 600
 _TOKEN = re.compile(rf"{WORD.pattern}|\S")
@@ -61,7 +61,7 @@ class Pair:
         return [self.at(level)[0].sentence for level in LEVELS if level in self.slots[0]]
 
 
-def parse_slots(line: str) -> Pair:
+def parse_slots(line: str, levels: Sequence[Level] = LEVELS) -> Pair:
     """Raises ValueError with the cause."""
     pieces = re.split(r"\{([^{}]*)\}", line)
     if any("{" in context or "}" in context for context in pieces[::2]):
@@ -71,13 +71,14 @@ def parse_slots(line: str) -> Pair:
     slots = []
     for body in pieces[1::2]:
         wordings = [wording.strip() for wording in body.split("|")]
-        if len(wordings) != len(LEVELS):
-            raise ValueError(f"a slot has {len(wordings)} wordings; expected 4: {{literal|mild|strong|absurd}}")
+        if len(wordings) != len(levels):
+            expected = "|".join(["literal", *levels[1:]])
+            raise ValueError(f"a slot has {len(wordings)} wordings; expected {len(levels)}: {{{expected}}}")
         if not all(wordings):
             raise ValueError("a slot has an empty wording")
         if wordings[0] in wordings[1:]:
             raise ValueError("an exaggerated wording is the same as the literal one")
-        slots.append(dict(zip(LEVELS, wordings, strict=True)))
+        slots.append(dict(zip(levels, wordings, strict=True)))
     return Pair(tuple(pieces[::2]), tuple(slots))
 
 
@@ -103,47 +104,13 @@ def diff_pair(literal: str, hyperbole: str) -> Pair:
     )
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Numbered rows as (literal, hyperbole), whatever the delimiter and the headings' order."""
-    text = read_text(path)
-
-    def split(delimiter: str) -> list[tuple[int, list[str]]]:
-        # In a hand-made TSV a quotation mark is just a character; a spreadsheet's quoting parses strictly.
-        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
-            reader = csv.reader(
-                io.StringIO(text, newline=""),
-                delimiter=delimiter,
-                quoting=quoting,
-                strict=True,
-                skipinitialspace=True,
-            )
-            try:
-                rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-            except csv.Error as error:
-                problem = InputError(f"{path}:{reader.line_num}: {error}")
-                continue
-            return [(n, _trimmed(row)) for n, row in rows if any(row) and not row[0].startswith(("sep=", "# "))]
-        raise problem
-
-    rows = max(map(split, "\t,;|"), key=lambda rows: sum(len(row) == 2 for _, row in rows))
-    for index, (_, row) in enumerate(rows[:5]):  # Titles may stand above the headings.
-        names = [cell.lower() for cell in row]
-        for order in (1, -1):
-            if len(row) == 2 and names[::order][0] in _LITERAL_HEADINGS and names[::order][1] in _HYPERBOLE_HEADINGS:
-                return ((number, cells[::order]) for number, cells in rows[index + 1 :])
-    return iter(rows)
-
-
-def _trimmed(row: list[str]) -> list[str]:
-    """Without the empty columns that spreadsheets leave on either side."""
-    filled = [i for i, cell in enumerate(row) if cell]
-    return row[filled[0] : filled[-1] + 1]
-
-
-def read_pairs(path: Path) -> list[Pair]:
+def read_pairs(path: Path, levels: Sequence[Level] = LEVELS) -> list[Pair]:
     """A `.csv` or `.tsv` file has two columns; any other has slot lines. All bad lines are reported at once."""
     tabular = path.suffix.lower() in (".csv", ".tsv")
-    rows = _rows(path) if tabular else ((n, [line]) for n, line in read_lines(path) if not line.startswith("# "))
+    if tabular:
+        rows = read_rows(path, _LITERAL_HEADINGS, _HYPERBOLE_HEADINGS)
+    else:
+        rows = ((n, [line]) for n, line in read_lines(path) if not line.startswith("# "))
     pairs, problems = [], []
     for number, row in rows:
         try:
@@ -151,7 +118,7 @@ def read_pairs(path: Path) -> list[Pair]:
                 raise ValueError(f"longer than {MAX_CHARACTERS} characters")
             if tabular and len(row) != 2:
                 raise ValueError(f"{len(row)} filled column(s); expected 2: literal, hyperbole")
-            pairs.append(diff_pair(*row) if tabular else parse_slots(row[0]))
+            pairs.append(diff_pair(*row) if tabular else parse_slots(row[0], levels))
         except ValueError as error:
             problems.append(f"{path}:{number}: {error}")
     if problems or not pairs:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.textfiles import read_text
@@ -14,8 +14,9 @@ from hyperbole_engine.textfiles import read_text
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    model: Literal["detector", "infiller", "paraphrase", "ranker"]
-    name: str | None = Field(None, pattern=r"^[\w-]+$")  # Of the checkpoint; `export` takes those named after a model.
+    model: Literal["detector", "infiller", "paraphrase", "ranker", "mover-infiller", "mover-classifier"]
+    # Of the checkpoint. The default is the model's place in a bundle, which is where `export` looks for it.
+    name: str | None = Field(None, pattern=r"^[\w-]+$")
     base: str  # A name on the Hugging Face hub, or a folder.
     revision: str = "main"
     corpus: Path | None = None  # Relative to the recipe.
@@ -25,7 +26,7 @@ class Recipe(BaseModel):
     # Start from the weights of this checkpoint in the same run folder, or from the "shipped" model.
     start_from: str | None = None
     rank: PositiveInt
-    epochs: PositiveInt = 1
+    epochs: NonNegativeInt = 1  # With 0, the checkpoint is the base as it is.
     batch_size: PositiveInt  # Over all processes, so that their number does not change the recipe.
     learning_rate: PositiveFloat
     seed: int = 0
@@ -33,6 +34,10 @@ class Recipe(BaseModel):
     # For tiny recipes: a cap on the examples, and config overrides that make the base small and random.
     max_examples: PositiveInt | None = None
     shrink: dict[str, int] = {}
+
+    @property
+    def place(self) -> str:
+        return {"mover-infiller": "infiller", "mover-classifier": "ranker"}.get(self.model, self.model)
 
 
 def read_recipe(path: Path) -> Recipe:

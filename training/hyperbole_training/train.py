@@ -7,7 +7,7 @@ from and, for a shrunken base, `base/`.
 import json
 import random
 import shutil
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +19,14 @@ from hyperbole_engine.bundle import SHIPPED, Base, adapter_file
 from hyperbole_engine.download import Progress, silent
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.hub import fetch_base, pin
-from hyperbole_engine.prompts import Prompts
+from hyperbole_engine.prompts import MoverPrompts, Prompts
 
-from . import detector, infiller, paraphrase, ranker
+from . import classifier, detector, infiller, paraphrase, ranker
 from .corpus import Corpus
 from .loop import fit
+from .masking import Masker
 from .networks import Network, load_adapter, save_adapter
-from .pairs import Pair
+from .own import Own
 from .recipe import Recipe
 
 FORMAT = 1
@@ -34,10 +35,25 @@ MODELS: dict[str, tuple[Any, Any]] = {
     "infiller": (infiller.Infiller, infiller.examples),
     "paraphrase": (paraphrase.Paraphrase, paraphrase.examples),
     "ranker": (ranker.Ranker, ranker.examples),
+    "mover-infiller": (infiller.Infiller, infiller.mover_examples),
+    "mover-classifier": (classifier.Classifier, classifier.examples),
 }
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    model: str
+    network: Network
+    base: Base
+    prompts: Prompts
+    masking: dict[str, Any]  # MOVER's infiller keeps its `tagger` and `patterns`.
+
+
+def _prompts(model: str, base_folder: Path) -> Prompts:
+    return (MoverPrompts if model == "mover-infiller" else Prompts)(base_folder / "tokenizer.json")
 
 
 def choose_examples(recipe: Recipe, corpus: Corpus, prompts: Prompts) -> list[Any]:
@@ -49,8 +65,9 @@ def choose_examples(recipe: Recipe, corpus: Corpus, prompts: Prompts) -> list[An
     for name, group in groups.items():
         whole, part = divmod(recipe.mix.get(name, 1), 1)
         chosen += group * int(whole) + rng.sample(group, round(part * len(group)))
-    if not chosen:
-        raise InputError(f"nothing to train the {recipe.model} on: name a corpus in the recipe, or pass --pairs")
+    if not chosen and recipe.epochs:
+        remedy = "pass --hyperboles" if recipe.model == "mover-infiller" else "name a corpus in the recipe, or pass --pairs"
+        raise InputError(f"nothing to train the {recipe.model} on: {remedy}")
     return rng.sample(chosen, min(len(chosen), recipe.max_examples or len(chosen)))
 
 
@@ -65,23 +82,23 @@ def _base_folder(recipe: Recipe, base: Base, folder: Path, progress: Progress) -
     return tiny
 
 
-def train(recipe: Recipe, out: Path, data_dir: Path, pairs: Sequence[Pair] = (), progress: Progress = silent) -> Path:
+def train(recipe: Recipe, out: Path, data_dir: Path, own: Own | None = None, progress: Progress = silent) -> Path:
     """Run a recipe, or go on with it, and return its checkpoint."""
-    corpus = Corpus(recipe.corpus, data_dir if recipe.public_data else None, pairs)
-    folder = out / (recipe.name or recipe.model)
+    corpus = Corpus(recipe.corpus, data_dir if recipe.public_data else None, own)
+    folder = out / (recipe.name or recipe.place)
     set_seed(recipe.seed)  # For a shrunken base; again below, since a resumed run does not make one.
     accelerator = Accelerator()
     with accelerator.main_process_first():
         folder.mkdir(parents=True, exist_ok=True)
         base = pin(recipe.base, recipe.revision)
         base_folder = _base_folder(recipe, base, folder, progress)
-    examples = choose_examples(recipe, corpus, Prompts(base_folder / "tokenizer.json"))
+    examples = choose_examples(recipe, corpus, _prompts(recipe.model, base_folder))
     accelerator.print(f"{recipe.model}: {len(examples):,} examples", flush=True)
 
     set_seed(recipe.seed)
     network = MODELS[recipe.model][0](base_folder, recipe.rank)
     if recipe.start_from == "shipped":
-        load_adapter(network, adapter_file(SHIPPED, recipe.model))
+        load_adapter(network, adapter_file(SHIPPED, recipe.place))
     elif recipe.start_from:
         same_model = _record(out / recipe.start_from)["model"] == recipe.model
         load_adapter(network, out / recipe.start_from / "adapter.safetensors", head=same_model)
@@ -90,6 +107,8 @@ def train(recipe: Recipe, out: Path, data_dir: Path, pairs: Sequence[Pair] = (),
     if accelerator.is_main_process:
         save_adapter(network, folder / "adapter.safetensors")
         record = {"format": FORMAT, "model": recipe.model, "rank": recipe.rank, "examples": len(examples)}
+        if recipe.model == "mover-infiller":
+            record["masking"] = {"tagger": corpus.own.tagger, "patterns": sorted(Masker(corpus).patterns)}
         stored_base = None if recipe.shrink else base.to_json()
         (folder / "checkpoint.json").write_text(json.dumps({**record, "base": stored_base}, indent=1))
         print(f"{recipe.model}: saved in {folder}", flush=True)
@@ -102,14 +121,15 @@ def _record(folder: Path) -> dict[str, Any]:
         record = json.loads((folder / "checkpoint.json").read_text())
         if record["format"] > FORMAT:
             raise InputError(f"{folder} was trained by a newer Hyperbole; upgrade to use it")
-        return {name: record[name] for name in ("model", "rank", "base")}
+        return {name: record[name] for name in ("model", "rank", "base")} | {"masking": record.get("masking", {})}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder} is not a finished checkpoint ({error}); run its recipe") from error
 
 
-def open_checkpoint(folder: Path) -> tuple[Network, Base]:
+def open_checkpoint(folder: Path) -> Checkpoint:
     record = _record(folder)
     base = Base.from_json(record["base"]) if record["base"] else pin(str(folder / "base"))
-    network = MODELS[record["model"]][0](fetch_base(base), record["rank"])
+    base_folder = fetch_base(base)
+    network = MODELS[record["model"]][0](base_folder, record["rank"])
     load_adapter(network, folder / "adapter.safetensors")
-    return network.eval(), base
+    return Checkpoint(record["model"], network.eval(), base, _prompts(record["model"], base_folder), record["masking"])

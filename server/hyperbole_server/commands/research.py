@@ -1,6 +1,7 @@
 """`data`, `train` and `export`."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from hyperbole_engine.bundle import PRECISIONS
 from hyperbole_training.fetch import GITHUB, fetch
 
 from ..terminal import ProgressBars
-from .options import data_option
+from .options import data_option, mover_inputs, mover_options
 
 
 def add_to(commands: Any) -> None:
@@ -22,6 +23,8 @@ def add_to(commands: Any) -> None:
     train.add_argument("recipes", nargs="+", type=Path, metavar="RECIPE", help="a TOML file, or a folder of them")
     train.add_argument("--out", type=Path, default=Path("runs"), metavar="DIR", help="for checkpoints (default: runs)")
     train.add_argument("--pairs", type=Path, action="append", default=[], metavar="FILE", help="your own; repeatable")
+    train.add_argument("--labels", type=Path, action="append", default=[], metavar="FILE", help="sentences with 1 or 0")
+    mover_options(train)
     data_option(train)
     train.set_defaults(run=run_train)
 
@@ -41,17 +44,22 @@ def run_fetch(args: argparse.Namespace) -> None:
 
 
 def run_train(args: argparse.Namespace) -> None:
+    from hyperbole_training.own import read_labels
     from hyperbole_training.pairs import read_pairs
     from hyperbole_training.recipe import read_recipes
 
     # Bad files are reported before torch takes its seconds to load.
     recipes = read_recipes(args.recipes)
-    pairs = [pair for path in args.pairs for pair in read_pairs(path)]
+    own = replace(
+        mover_inputs(args),
+        pairs=[pair for path in args.pairs for pair in read_pairs(path)],
+        labels=[row for path in args.labels for row in read_labels(path)],
+    )
 
     from hyperbole_training.train import train
 
     for recipe in recipes:
-        train(recipe, args.out, args.data_dir, pairs, ProgressBars())
+        train(recipe, args.out, args.data_dir, own, ProgressBars())
 
 
 def run_export(args: argparse.Namespace) -> None:
