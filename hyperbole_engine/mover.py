@@ -41,7 +41,9 @@ def matching_spans(doc: Any, patterns: Collection[str]) -> list[Any]:
     starts, ends = {word.start() for word in words}, {word.end() for word in words}
     longest = max((pattern.count("+") + 1 for pattern in patterns), default=0)
     spans = (doc[i:j] for i in range(len(doc)) for j in range(i + 1, min(len(doc), i + longest) + 1))
-    return [span for span in spans if span.start_char in starts and span.end_char in ends and pattern_of(span) in patterns]
+    return [
+        span for span in spans if span.start_char in starts and span.end_char in ends and pattern_of(span) in patterns
+    ]
 
 
 def pattern_masks(models: Models, sentence: str) -> list[Mask]:
@@ -52,7 +54,7 @@ def pattern_masks(models: Models, sentence: str) -> list[Mask]:
 
 def _as_edit(mask: Mask, rest: str) -> tuple[Mask, str]:
     """`rest` is the new sentence from the mask on. The mask grows over whatever else that changed."""
-    kept = len(os.path.commonprefix([normalise(mask.right)[::-1], rest[::-1]]))
+    kept = len(os.path.commonprefix([normalise(mask.right)[::-1], rest[::-1]]))  # noqa: RUF071 (text, not paths)
     while kept and rest[-kept].isalnum():
         kept -= 1
     return Mask(mask.sentence, mask.start, len(mask.sentence) - kept), rest[: len(rest) - kept]

@@ -50,11 +50,15 @@ def shortlist(candidates: Sequence[Candidate], avoid: Sequence[str], size: int) 
     return chosen
 
 
+def embed(models: Models, sentences: Sequence[str], cancel: Cancel = never) -> np.ndarray:
+    """The paraphrase model's vectors, of length 1."""
+    _, vectors = models.encode("paraphrase", [models.prompts("paraphrase").sentence(s)[0] for s in sentences], cancel)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
 def paraphrase_scores(models: Models, candidates: Sequence[Candidate], cancel: Cancel = never) -> list[float]:
-    prompts = models.prompts("paraphrase")
     texts = list(dict.fromkeys(text for c in candidates for text in (c.mask.sentence, c.sentence)))
-    _, vectors = models.encode("paraphrase", [prompts.sentence(text)[0] for text in texts], cancel)
-    unit = {text: vector / np.linalg.norm(vector) for text, vector in zip(texts, vectors, strict=True)}
+    unit = dict(zip(texts, embed(models, texts, cancel), strict=True))
     return [float(unit[c.mask.sentence] @ unit[c.sentence]) for c in candidates]
 
 

@@ -53,7 +53,7 @@ def _cosines(vectors: np.ndarray) -> np.ndarray:
 def reference(model: str, network: Any, prompts: Prompts) -> np.ndarray:
     """PyTorch's answers to the probes."""
     if model == "infiller":
-        logits, labels = network.logits([pack(prompts, mask, {level: wording}) for mask, level, wording in FILLS])
+        logits, labels = network.logits([pack(prompts, mask, [(level, wording)]) for mask, level, wording in FILLS])
         return logits.log_softmax(-1)[range(len(labels)), labels].numpy()
     rows = _rows(model, prompts)
     if model == "paraphrase":

@@ -36,7 +36,9 @@ def _add_to_kit(path: Path, kit: Path) -> np.ndarray:
     manifest, folder = Manifest.read(kit / bundle.KIT), fetch_base(base)
     manifest.bases[model] = replace(base, checksums={file: sha256(folder / file) for file in FILES})
     classifier = manifest.mover.classifier or checkpoint.model == "mover-classifier"
-    replace(manifest, mover=replace(manifest.mover, classifier=classifier, **checkpoint.masking)).write(kit / bundle.KIT)
+    replace(manifest, mover=replace(manifest.mover, classifier=classifier, **checkpoint.masking)).write(
+        kit / bundle.KIT
+    )
     return expected
 
 

@@ -20,7 +20,9 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
     public = corpus.public
     hypo = [row for row in public.hypo if row.split == "train"] if public else []
     return {
-        "hypo": labelled((s, s is row.hyperbole) for row in hypo for s in (row.hyperbole, row.paraphrase, row.literal_use)),
+        "hypo": labelled(
+            (s, s is row.hyperbole) for row in hypo for s in (row.hyperbole, row.paraphrase, row.literal_use)
+        ),
         "hypo_l": labelled((row.sentence, row.hyperbolic) for row in (public.hypo_l if public else [])),
         "pairs": labelled((s, i > 0) for pair in corpus.own.pairs for i, s in enumerate(pair.sentences)),
         "labels": labelled(corpus.own.labels),

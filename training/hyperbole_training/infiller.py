@@ -1,8 +1,8 @@
 """The infiller: BART writes a phrase for a masked span, at a level."""
 
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -18,6 +18,9 @@ from .networks import Network
 from .pairs import Pair
 
 UNSCORED = -100
+# The loss on a mask's graded candidates: the weight of preferring usable ones, and the scale of the log-probabilities
+# that it compares. ANCHOR keeps the usable ones likely, or both kinds would sink together.
+PREFERENCE, TEMPERATURE, ANCHOR = 8.0, 1.5, 0.3
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,13 @@ class Example:
     positions: list[int]
     branches: list[int]
     labels: list[int]
+    usable: tuple[bool, ...] = ()  # For graded candidates, whether each branch is.
 
     def __len__(self) -> int:
         return len(self.tokens) + len(self.source) // 2
 
 
-def pack(prompts: Prompts, mask: Mask, wordings: dict[Level, str]) -> Example:
+def pack(prompts: Prompts, mask: Mask, wordings: Iterable[tuple[Level, str]]) -> Example:
     stem, _ = prompts.lead_in(mask, "plain")
     tokens, positions, branches, labels = (
         list(stem),
@@ -42,7 +46,7 @@ def pack(prompts: Prompts, mask: Mask, wordings: dict[Level, str]) -> Example:
         [0] * len(stem),
         [UNSCORED] * len(stem),
     )
-    for number, (level, wording) in enumerate(wordings.items(), 1):
+    for number, (level, wording) in enumerate(wordings, 1):
         lead, target = prompts.lead_in(mask, level)[1], prompts.target(wording)
         branch = lead + target[:-1]
         tokens += branch
@@ -56,13 +60,22 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
     def exaggerate(pairs: list[Pair]) -> Iterator[Example]:
         for pair in pairs:
             for mask, slot in zip(pair.at("plain"), pair.slots, strict=True):
-                yield pack(prompts, mask, {level: wording for level, wording in slot.items() if level != "plain"})
+                yield pack(prompts, mask, [item for item in slot.items() if item[0] != "plain"])
 
     def tone_down(pairs: list[Pair]) -> Iterator[Example]:
         for pair in pairs:
             for mask, slot in zip(pair.masks(pair.some_levels(rng)), pair.slots, strict=True):
                 if not new_figures(slot["plain"], mask.sentence):  # "Centuries" must not become "ten minutes".
-                    yield pack(prompts, mask, {"plain": slot["plain"]})
+                    yield pack(prompts, mask, [("plain", slot["plain"])])
+
+    def graded() -> Iterator[Example]:
+        groups: dict[tuple[Mask, Level], dict[str, bool]] = {}
+        for mask, level, replacement, grade in corpus.graded("train"):
+            if corpus.may_train(mask.sentence, mask.fill(replacement)):
+                groups.setdefault((mask, level), {})[replacement] = grade >= 2
+        for (mask, level), usable in groups.items():
+            if len(set(usable.values())) == 2:
+                yield replace(pack(prompts, mask, [(level, phrase) for phrase in usable]), usable=(*usable.values(),))
 
     material = corpus.training
     return {
@@ -72,6 +85,7 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
         "tone_down_sayings": list(tone_down(material.sayings)),
         "tone_down": list(tone_down(material.pairs + material.real_pairs)),
         "tone_down_real": list(tone_down(material.real_hyperboles)),
+        "graded": list(graded()),
     }
 
 
@@ -83,7 +97,7 @@ def mover_examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict
         for spans in Masker(corpus).top_spans(sentences)
         for span in spans
     ]
-    return {"hyperboles": [pack(prompts, mask, {"strong": mask.phrase + mask.right}) for mask in masks]}
+    return {"hyperboles": [pack(prompts, mask, [("strong", mask.phrase + mask.right)]) for mask in masks]}
 
 
 class Infiller(Network):
@@ -114,4 +128,17 @@ class Infiller(Network):
         return hidden[scored] @ self.body.shared.weight.T, labels[scored]
 
     def forward(self, batch: Sequence[Example]) -> torch.Tensor:
-        return torch.nn.functional.cross_entropy(*self.logits(batch))
+        """Written wordings are made likely. Of graded candidates, the usable ones gain at the others' cost."""
+        losses = torch.nn.functional.cross_entropy(*self.logits(batch), reduction="none")
+        scored = [[b for b, label in zip(e.branches, e.labels, strict=True) if label != UNSCORED] for e in batch]
+        total = losses.new_zeros(())
+        for example, branches, own in zip(batch, scored, losses.split(list(map(len, scored))), strict=True):
+            if example.usable:
+                index, usable = own.new_tensor(branches).long() - 1, own.new_tensor(example.usable).bool()
+                log_probs = -own.new_zeros(len(usable)).index_add(0, index, own)
+                margins = log_probs[usable, None] - log_probs[~usable]
+                total += PREFERENCE * torch.nn.functional.softplus(-margins / TEMPERATURE).mean()
+                total -= log_probs[usable].mean() * ANCHOR
+            else:
+                total += own.sum()
+        return total / len(losses)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -60,14 +59,14 @@ def unexpectedness(vectors: np.ndarray, start: int, end: int) -> float:
 
 
 class Masker:
-    """Its patterns are those of HYPO's training spans, and of the user's pairs."""
+    """Unless it is given patterns, it learns those of HYPO's training spans, and of the user's pairs."""
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, patterns: Iterable[str] = ()) -> None:
         self._corpus = corpus
         self.tagger = load_tagger(corpus.own.tagger)
+        self.patterns = set(patterns) or self._learn()
 
-    @cached_property
-    def patterns(self) -> set[str]:
+    def _learn(self) -> set[str]:
         masks = list(hypo_spans(self._corpus.public, "train")) if self._corpus.public else []
         masks += [mask for pair in self._corpus.own.pairs for mask in pair.at("strong")]
         if not masks:

@@ -10,10 +10,10 @@ from hyperbole_engine.errors import InputError
 from hyperbole_engine.textfiles import read_lines
 
 from .pairs import MAX_CHARACTERS, Pair
-from .tables import read_rows
+from .tables import read_columns, read_rows
 
-_LABELS = dict.fromkeys(("1", "yes", "y", "true", "hyperbole"), True) | dict.fromkeys(
-    ("0", "no", "n", "false", "literal"), False
+_LABELS = dict.fromkeys(("1", "yes", "y", "true", "hyperbole", "1.0"), True) | dict.fromkeys(
+    ("0", "no", "n", "false", "literal", "0.0"), False
 )
 
 
@@ -26,16 +26,26 @@ class Own:
     vectors: Path | None = None  # In place of the tagger's own.
 
 
+def yes_or_no(cell: str, place: str) -> bool:
+    if cell.lower() not in _LABELS:
+        raise InputError(f"{place}: expected 1 or 0, not {cell[:40]!r}")
+    return _LABELS[cell.lower()]
+
+
 def read_labels(path: Path) -> list[tuple[str, bool]]:
-    """Two columns, a sentence and its label. Rows that are not labelled yet are passed over."""
-    labels, problems = [], []
-    for number, row in read_rows(path, {"sentence", "text"}, {"label", "hyperbole", "hyperbolic"}):
-        if len(row) == 2 and row[1].lower() in _LABELS and len(row[0]) <= MAX_CHARACTERS:
-            labels.append((row[0], _LABELS[row[1].lower()]))
-        elif len(row) > 1:
-            problems.append(f"{path}:{number}: expected a sentence (up to {MAX_CHARACTERS} characters), then 1 or 0")
-    if problems or not labels:
-        raise InputError("\n".join(problems) or f"{path}: no sentence has a label")
+    """A sample from `mine`, or two columns: a sentence and its label. Rows without a label are passed over."""
+    try:
+        rows = [(number, [row["sentence"], row["label"]]) for number, row in read_columns(path, "sentence", "label")]
+    except InputError:
+        rows = list(read_rows(path, {"sentence", "text"}, {"label", "hyperbole", "hyperbolic"}))
+    labels = []
+    for number, (sentence, *label) in rows:
+        if len(label) > 1 or len(sentence) > MAX_CHARACTERS:
+            raise InputError(f"{path}:{number}: expected a sentence (up to {MAX_CHARACTERS} characters), then 1 or 0")
+        if any(label):
+            labels.append((sentence, yes_or_no(label[0], f"{path}:{number}")))
+    if not labels:
+        raise InputError(f"{path}: no sentence has a label")
     return labels
 
 

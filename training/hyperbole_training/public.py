@@ -2,7 +2,9 @@
 
 import csv
 import hashlib
+import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -31,6 +33,15 @@ def split_of(sentence: str, modulus: int = 10) -> Split:
     """A split that never moves: by the hash of the sentence, one part each for test and dev."""
     remainder = int(hashlib.sha256(key(sentence).encode()).hexdigest(), 16) % modulus
     return "test" if remainder == 0 else "dev" if remainder == 1 else "train"
+
+
+def _with_capitals(rewrite: str, source: str) -> str:
+    """The words that `rewrite` kept from `source`, as `source` spells them."""
+    ours, theirs = re.split(r"(\W)", rewrite), re.split(r"(\W)", source)
+    matcher = SequenceMatcher(None, [part.lower() for part in ours], [part.lower() for part in theirs], autojunk=False)
+    for at, source_at, size in matcher.get_matching_blocks():
+        ours[at : at + size] = map(min, ours[at : at + size], theirs[source_at : source_at + size])  # "A" < "a".
+    return "".join(ours)
 
 
 @dataclass(frozen=True)
@@ -86,13 +97,14 @@ class PublicData:
 
     @cached_property
     def mflag(self) -> dict[int, str]:
-        """mFLAG's published hyperbole for each test row, by HYPO's line."""
+        """mFLAG's published hyperbole for each test row, by HYPO's line, with the capitals that its input had lost."""
         names = ("test_hyperbole.0", "test_hyperbole.1", "literal2hyperbole.txt")
         outputs = {}
         for literal, hyperbole, output in zip(*(self.lines(f"mflag/{name}") for name in names), strict=True):
             outputs[key(literal[1])] = outputs[key(hyperbole[1])] = output[1]
         test = [row for row in self.hypo if row.split == "test"]
-        return {row.line: outputs.get(key(row.hyperbole)) or outputs[key(row.paraphrase)] for row in test}
+        found = ((row, outputs.get(key(row.hyperbole)) or outputs[key(row.paraphrase)]) for row in test)
+        return {row.line: _with_capitals(output, row.paraphrase) for row, output in found}
 
     @cached_property
     def hypo_l(self) -> list[Labelled]:

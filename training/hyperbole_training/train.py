@@ -66,7 +66,9 @@ def choose_examples(recipe: Recipe, corpus: Corpus, prompts: Prompts) -> list[An
         whole, part = divmod(recipe.mix.get(name, 1), 1)
         chosen += group * int(whole) + rng.sample(group, round(part * len(group)))
     if not chosen and recipe.epochs:
-        remedy = "pass --hyperboles" if recipe.model == "mover-infiller" else "name a corpus in the recipe, or pass --pairs"
+        remedy = (
+            "pass --hyperboles" if recipe.model == "mover-infiller" else "name a corpus in the recipe, or pass --pairs"
+        )
         raise InputError(f"nothing to train the {recipe.model} on: {remedy}")
     return rng.sample(chosen, min(len(chosen), recipe.max_examples or len(chosen)))
 

@@ -1,7 +1,6 @@
 """`eval`."""
 
 import argparse
-import json
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,14 @@ from hyperbole_engine.records import RANKERS
 from hyperbole_training.corpus import Corpus
 from hyperbole_training.evaluation.candidates import collect, write_candidates
 from hyperbole_training.evaluation.detection import detector_report
+from hyperbole_training.evaluation.pairwise import KEY, tally_pairwise
 from hyperbole_training.evaluation.sheets import SETS, write_sheets
 from hyperbole_training.evaluation.tally import tally
 from hyperbole_training.public import PublicData
 
+from ..figures import show
 from ..terminal import ProgressBars
+from . import mover
 from .options import data_option, engine_options, json_option, open_engine, positive
 
 
@@ -40,7 +42,7 @@ def add_to(commands: Any) -> None:
     sheet.add_argument("--sets", nargs="+", choices=SETS, default=SETS[:3])
     sheet.add_argument("--ranker", choices=RANKERS, default="learned")
 
-    tallying = action("tally", "figures from a graded sheet", lambda args: _show(tally(args.folder), args.json))
+    tallying = action("tally", "figures from a graded sheet", run_tally)
     tallying.add_argument("folder", type=Path, metavar="DIR")
     json_option(tallying)
 
@@ -57,6 +59,7 @@ def add_to(commands: Any) -> None:
 
     calibrating = action("calibrate", "choose a bundle's thresholds on dev data", run_calibrate, ("dev",))
     calibrating.add_argument("--kit", type=Path, metavar="DIR", help="store them in this kit too")
+    mover.add_to_eval(actions)
 
 
 def _subjects(args: argparse.Namespace) -> tuple[Engine, Corpus, PublicData]:
@@ -66,28 +69,17 @@ def _subjects(args: argparse.Namespace) -> tuple[Engine, Corpus, PublicData]:
     return open_engine(args), corpus, corpus.public
 
 
-def _show(report: dict[str, Any], as_json: bool, indent: str = "") -> None:
-    if as_json:
-        print(json.dumps(report))
-        return
-    for name, value in report.items():
-        if isinstance(value, dict) and value.get("value") is not None:
-            low, high = value["interval"]
-            print(f"{indent}{name}: {value['value']:.1%} ({low:.0%} to {high:.0%}, n = {value['n']})")
-        elif isinstance(value, dict):
-            print(f"{indent}{name}")
-            _show(value, False, indent + "  ")
-        else:
-            print(f"{indent}{name}: {value}")
-
-
 def run_detector(args: argparse.Namespace) -> None:
-    _show(detector_report(*_subjects(args), args.split), args.json)
+    show(detector_report(*_subjects(args), args.split), args.json)
 
 
 def run_sheet(args: argparse.Namespace) -> None:
     rows = write_sheets(*_subjects(args), args.split, args.out, args.sets, args.ranker, ProgressBars())
     print(f"{rows} rows to grade in {args.out / 'sheet.tsv'}")
+
+
+def run_tally(args: argparse.Namespace) -> None:
+    show((tally_pairwise if (args.folder / KEY).exists() else tally)(args.folder), args.json)
 
 
 def run_candidates(args: argparse.Namespace) -> None:
@@ -107,4 +99,4 @@ def run_calibrate(args: argparse.Namespace) -> None:
     calibration = calibrate(*_subjects(args))
     for path in [args.models / BUNDLE] + ([args.kit / KIT] if args.kit else []):
         replace(Manifest.read(path), calibration=calibration).write(path)
-    _show(asdict(calibration), False)
+    show(asdict(calibration))

@@ -3,6 +3,7 @@
 import argparse
 import os
 from pathlib import Path
+from typing import Any
 
 from hyperbole_engine import Engine
 from hyperbole_engine.bundle import TAGGER
@@ -34,10 +35,14 @@ def data_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def tagger_option(parser: Any) -> None:
+    parser.add_argument("--tagger", default=TAGGER, metavar="NAME", help=f"a spaCy model (default: {TAGGER})")
+
+
 def mover_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("MOVER")
     group.add_argument("--hyperboles", type=Path, metavar="FILE", help="a corpus from `hyperbole mine`, or HYPO-XL")
-    group.add_argument("--tagger", default=TAGGER, metavar="NAME", help=f"a spaCy model (default: {TAGGER})")
+    tagger_option(group)
     group.add_argument("--vectors", type=Path, metavar="FILE", help="GloVe vectors (default: the tagger's)")
 
 

@@ -1,1 +1,1 @@
-"""Measuring a bundle: the detector's figures, sheets for blind grading, and calibration. None needs torch."""
+"""Measuring a bundle: the detector's figures, sheets for blind grading, calibration, and MOVER's tables."""

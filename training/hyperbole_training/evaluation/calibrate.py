@@ -93,4 +93,5 @@ def _ranker(engine: Engine, corpus: Corpus, calibration: Calibration) -> Calibra
 
 def calibrate(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration:
     calibration = _detector(engine, corpus, public)
-    return _ranker(engine, corpus, calibration) if corpus.graded("dev") else calibration
+    learned = not engine.models.manifest.mover.classifier  # Equation 3 has the paper's thresholds.
+    return _ranker(engine, corpus, calibration) if learned and corpus.graded("dev") else calibration

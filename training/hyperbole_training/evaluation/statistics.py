@@ -44,3 +44,12 @@ def calibration_error(scores: np.ndarray, actual: np.ndarray) -> float:
     """Expected calibration error over ten bins of equal width."""
     bins = np.minimum((scores * 10).astype(int), 9)
     return round(float(np.abs(np.bincount(bins, scores - actual)).sum() / len(scores)), 3)
+
+
+def fleiss_kappa(counts: np.ndarray) -> float | None:
+    """`counts[i, j]` graders gave item i answer j. There is none for one grader, or if every answer is the same."""
+    graders, chance = counts[0].sum(), ((counts.sum(0) / counts.sum()) ** 2).sum()
+    if graders < 2 or chance == 1:
+        return None
+    agreement = (counts * (counts - 1)).sum(1).mean() / (graders * (graders - 1))
+    return round(float((agreement - chance) / (1 - chance)), 3)

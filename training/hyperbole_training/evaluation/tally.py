@@ -24,9 +24,9 @@ def read_answers(path: Path, answer: str, expected: str) -> dict[int, str]:
         if not cells[0].isdigit() and not answers:
             continue  # A title or headings.
         if any(cells):
-            if len(cells) < 2 or not cells[0].isdigit() or not re.fullmatch(answer, cells[-1]):
+            if len(cells) < 2 or not cells[0].isdigit() or not re.fullmatch(answer, cells[-1].upper()):
                 raise InputError(f"{path}:{number}: expected a row's number and {expected}")
-            answers[int(cells[0])] = cells[-1]
+            answers[int(cells[0])] = cells[-1].upper()
     return answers
 
 
@@ -40,11 +40,11 @@ def _level_order(folder: Path, items: Sequence[Item]) -> dict[str, Any]:
         for row, letter in (item.order for item in items if item.order and item.level == level):
             truth[row] += letter
     graders = {path: read_answers(path, "[ABC]{3}", "an order such as BAC") for path in folder.glob("order-*.tsv")}
-    _require_all(set(truth), graders)
+    require_all(set(truth), graders)
     return share([mean(g[row] == right for g in graders.values()) for row, right in truth.items() if graders])
 
 
-def _require_all(rows: set[int], graders: dict[Path, dict[int, Any]]) -> None:
+def require_all(rows: set[int], graders: dict[Path, dict[int, Any]]) -> None:
     for path, answers in graders.items():
         if missing := rows - answers.keys():
             raise InputError(f"{path}: {len(missing)} rows have no grade, the first being row {min(missing)}")
@@ -58,7 +58,7 @@ def tally(folder: Path) -> dict[str, Any]:
     if not graders:
         raise InputError(f"{folder} has no grades-NAME.tsv")
     rows = {item.row for item in items if item.row}
-    _require_all(rows, graders)
+    require_all(rows, graders)
 
     def grades_of(item: Item) -> list[int]:
         return [grades[item.row] if item.row else SILENCE for grades in graders.values()]
