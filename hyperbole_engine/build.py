@@ -2,14 +2,17 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from . import bundle
+from safetensors.numpy import load_file
+
+from . import bundle, selfcheck
 from .bundle import GRAPHS, Manifest, Precision
 from .download import Progress, silent
 from .hub import WEIGHTS, fetch_base
+from .runtime import Models
 from .weights import Weights, fill
 
 
@@ -19,31 +22,36 @@ def build_bundle(
     precision: Precision,
     progress: Progress = silent,
     source: Path | None = None,
-    check: Callable[[Path], None] | None = None,
-) -> None:
-    """Replace `target`, unless `check` raises on the finished files. Base checkpoints may come from `source`."""
+    only: Collection[str] = GRAPHS,
+) -> dict[str, float]:
+    """Replace `target` if the new bundle passes its self-check, and return that check's differences.
+
+    Base checkpoints may come from `source`. A bundle of `only` some models serves for the check alone.
+    """
     manifest = Manifest.read(kit / bundle.KIT)
-    bases = {model: fetch_base(base, progress, source) for model, base in manifest.bases.items()}
-    partial = target.with_name(f".{target.name}.partial")
+    bases = {model: fetch_base(base, progress, source) for model, base in manifest.bases.items() if model in only}
+    partial, steps = target.with_name(f".{target.name}.partial"), len(bases) + 1
     shutil.rmtree(partial, ignore_errors=True)  # Left by a process that was killed.
     partial.mkdir(parents=True)
     try:
-        for done, (model, graphs) in enumerate(GRAPHS.items()):
-            progress("Building the models", done, len(GRAPHS))
+        for done, model in enumerate(bases):
+            progress("Building the models", done, steps)
             shutil.copyfile(bases[model] / "tokenizer.json", bundle.tokenizer_file(partial, model))
             weights = Weights(bases[model] / WEIGHTS, bundle.adapter_file(kit, model))
-            for graph in graphs:
+            for graph in GRAPHS[model]:
                 shutil.copyfile(bundle.kit_graph(kit, graph, precision), bundle.graph_file(partial, graph))
                 fill(bundle.graph_file(partial, graph), weights, bundle.weights_file(partial, graph))
         files = {path.name: bundle.fingerprint(path) for path in sorted(partial.iterdir())}
         replace(manifest, precision=precision, files=files).write(partial / bundle.BUNDLE)
-        if check:
-            check(partial)
+        progress("Building the models", len(bases), steps)
+        reference = {model: answers for model, answers in load_file(kit / bundle.REFERENCE).items() if model in only}
+        differences = selfcheck.check(Models(partial), reference)
         for path in partial.iterdir():
             with path.open("r+b") as file:
                 os.fsync(file.fileno())
         shutil.rmtree(target, ignore_errors=True)
         partial.rename(target)
-        progress("Building the models", len(GRAPHS), len(GRAPHS))
+        progress("Building the models", steps, steps)
+        return differences
     finally:
         shutil.rmtree(partial, ignore_errors=True)

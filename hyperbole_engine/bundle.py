@@ -1,6 +1,6 @@
 """The bundle's format: the one module that knows which files there are and what the manifest says.
 
-A *kit* is what the package carries: weightless graphs, fp16 adapters and `kit.json`.
+A *kit* is what the package carries: weightless graphs, fp16 adapters, reference outputs and `kit.json`.
 A *bundle* is a kit merged with its base checkpoints, ready for ONNX Runtime, described by `bundle.json`.
 """
 
@@ -17,7 +17,7 @@ from .records import LEVELS
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "shipped"
-KIT, BUNDLE = "kit.json", "bundle.json"
+KIT, BUNDLE, REFERENCE = "kit.json", "bundle.json", "reference.safetensors"
 TAGGER = "en_core_web_md"
 
 Precision = Literal["int8", "fp32"]

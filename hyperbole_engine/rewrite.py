@@ -68,15 +68,18 @@ def masks_for(
     return [Mask(sentence, *extent) for extent in extents if editable(*extent)][:3]
 
 
+def beam_widths(masks: Sequence[Mask], request: Request) -> list[int]:
+    """More suggestions, or more phrases ruled out, need a wider search."""
+    wider = min(2 * max(0, request.n - 5) + len(request.avoid), 2 * BEAMS)
+    return [5 if request.quick else max(5, (BEAMS + wider) // len(masks))] * len(masks)
+
+
 def candidates(models: Models, masks: Sequence[Mask], request: Request, cancel: Cancel = never) -> list[Candidate]:
     if models.manifest.mover.patterns:  # The paper's infiller has one level, and cannot tone down.
         sentences = infill_sentences(models, masks, request.level, cancel) if request.level != "plain" else []
         return shortlist(sentences, request.avoid, len(sentences))
-    # More suggestions, or more phrases ruled out, need a wider search.
-    wider = min(2 * max(0, request.n - 5) + len(request.avoid), 2 * BEAMS)
     masks = masks[:1] if request.quick else masks
-    widths = [5 if request.quick else max(5, (BEAMS + wider) // len(masks))] * len(masks)
-    generated = overgenerate(models, [(mask, request.level) for mask in masks], widths, cancel)
+    generated = overgenerate(models, [(mask, request.level) for mask in masks], beam_widths(masks, request), cancel)
     return shortlist(generated, request.avoid, 5 if request.quick else max(SHORTLIST, 2 * request.n))
 
 
@@ -84,10 +87,15 @@ def rewrite(
     models: Models, masks: Sequence[Mask], reading: Reading, request: Request, cancel: Cancel = never
 ) -> list[Suggestion]:
     """Suggestions for masks of one sentence, in that sentence's offsets."""
-    calibration = models.manifest.calibration
-    if not masks or off_limits(masks[0].sentence, reading, request.level, calibration):
+    if not masks or off_limits(masks[0].sentence, reading, request.level, models.manifest.calibration):
         return []
-    ranked = rank(models, candidates(models, masks, request, cancel), request.ranker, cancel)
+    return best_of(models, candidates(models, masks, request, cancel), reading, request, cancel)
+
+
+def best_of(
+    models: Models, found: Sequence[Candidate], reading: Reading, request: Request, cancel: Cancel = never
+) -> list[Suggestion]:
+    ranked = rank(models, found, request.ranker, cancel)
     if request.level == "plain":  # Each of several exaggerations gets a suggestion before any gets its second.
         leaders = [
             a for i, a in enumerate(ranked) if not any(_overlap(a.candidate.mask, b.candidate.mask) for b in ranked[:i])

@@ -12,8 +12,6 @@ from . import bundle
 from .errors import Cancelled
 from .prompts import MoverPrompts, Prompts
 
-BATCH_TOKENS = 256  # Larger batches are no quicker, and they delay a cancellation and hold more memory.
-
 Cancel = Callable[[], bool]
 
 
@@ -46,6 +44,8 @@ def default_threads() -> int:
 
 class Models:
     """Each graph is loaded when it is first used, so that scoring alone does not pay for the infiller."""
+
+    batch_tokens = 256  # Larger batches are no quicker, and they delay a cancellation and hold more memory.
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         self.folder = folder
@@ -92,7 +92,7 @@ class Models:
         waiting = sorted(range(len(rows)), key=lambda i: -len(rows[i]))
         while waiting:
             stop_if(cancel)
-            size = max(1, BATCH_TOKENS // len(rows[waiting[0]]))
+            size = max(1, self.batch_tokens // len(rows[waiting[0]]))
             batch, waiting = waiting[:size], waiting[size:]
             outputs = self.run(graph, padded([rows[i] for i in batch]))
             for i, tokens, mean in zip(batch, outputs["tokens"], outputs["mean"], strict=True):

@@ -13,11 +13,12 @@ from .bundle import BUNDLE, SHIPPED, kit_id, open_bundle
 from .download import Progress, silent
 from .errors import DownloadError, InputError, ModelError
 from .hub import cache_folder
+from .selfcheck import DisagreementError
 
 
 @dataclass(frozen=True)
 class Stored:
-    """`kind` is "bundle", "old bundle" (of another release) or "base"."""
+    """`kind` is "bundle", "old bundle" (of another release), "base" or "probe states"."""
 
     name: str
     kind: str
@@ -51,7 +52,11 @@ def install(progress: Progress = silent, source: Path | None = None, repair: boo
             with suppress(ModelError):
                 open_bundle(target)
                 return target
-            build_bundle(kit, target, "int8", progress, source)
+            try:
+                build_bundle(kit, target, "int8", progress, source)
+            except DisagreementError:
+                progress("int8 is not exact enough on this processor, so the slower fp32 will be used", 0, 0)
+                build_bundle(kit, target, "fp32", progress, source)
     except DownloadError as error:
         raise ModelError(
             f"{error}. The first use needs the network once: check the connection and try again, "
@@ -72,8 +77,10 @@ def stored() -> list[Stored]:
 
     current = bundle_folder()
     bundles, bases = sorted(cache_folder().glob("bundles/*")), sorted(cache_folder().glob("bases/*"))
-    return [entry(path.name, "bundle" if path == current else "old bundle", path) for path in bundles] + [
-        entry(path.name.replace("--", "/"), "base", path) for path in bases
+    return [
+        *(entry(path.name, "bundle" if path == current else "old bundle", path) for path in bundles),
+        *(entry(path.name.replace("--", "/"), "base", path) for path in bases),
+        *(entry(path.name, "probe states", path) for path in sorted(cache_folder().glob("probes/*"))),
     ]
 
 

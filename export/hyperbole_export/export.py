@@ -5,7 +5,6 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from hyperbole_engine import bundle
@@ -14,32 +13,32 @@ from hyperbole_engine.bundle import GRAPHS, PRECISIONS, Manifest, Precision
 from hyperbole_engine.download import sha256
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.hub import FILES, fetch_base
-from hyperbole_engine.runtime import Models
+from hyperbole_training.torch_models import TorchModels
 from hyperbole_training.train import open_checkpoint
 
-from . import agreement
+from . import reference
 from .graphs import make_graph
 
 
-def _add_to_kit(path: Path, kit: Path) -> np.ndarray:
-    """Write one model's graphs, adapter and entries in the manifest; return PyTorch's answers to the probes."""
+def _add_to_kit(path: Path, kit: Path) -> None:
+    """Write one model's graphs, adapter, reference outputs and entries in the manifest."""
     model, checkpoint = path.name, open_checkpoint(path)
     network, base = checkpoint.network, checkpoint.base
-    with agreement.recording_peaks(network) as peaks:
-        expected = agreement.reference(model, network, checkpoint.prompts)
+    manifest, folder = Manifest.read(kit / bundle.KIT), fetch_base(base)
+    with reference.recording_peaks(network) as peaks:
+        expected = reference.answers(model, TorchModels(manifest, {model: checkpoint}))
+    save_file(load_file(kit / bundle.REFERENCE) | {model: expected}, kit / bundle.REFERENCE)
     save_file(load_file(path / "adapter.safetensors") | peaks, bundle.adapter_file(kit, model))
     channels = network.head.out_features if hasattr(network, "head") else None
     for graph in GRAPHS[model]:
         for precision in PRECISIONS:
             proto = make_graph(graph, bundle.weights_file(kit, graph).name, network.body.config, channels, precision)
             bundle.kit_graph(kit, graph, precision).write_bytes(proto.SerializeToString())
-    manifest, folder = Manifest.read(kit / bundle.KIT), fetch_base(base)
     manifest.bases[model] = replace(base, checksums={file: sha256(folder / file) for file in FILES})
     classifier = manifest.mover.classifier or checkpoint.model == "mover-classifier"
     replace(manifest, mover=replace(manifest.mover, classifier=classifier, **checkpoint.masking)).write(
         kit / bundle.KIT
     )
-    return expected
 
 
 def export(runs: Path, out: Path, precision: Precision = "int8", kit_out: Path | None = None) -> dict[str, float]:
@@ -54,19 +53,14 @@ def export(runs: Path, out: Path, precision: Precision = "int8", kit_out: Path |
     ours = {bundle.BUNDLE, *Manifest.read(out / bundle.BUNDLE).files} if (out / bundle.BUNDLE).exists() else set()
     if out == Path.cwd() or (out.exists() and (out.is_file() or {path.name for path in out.iterdir()} - ours)):
         raise InputError(f"{out} would be replaced, and it is more than a bundle; choose another --out")
-    differences = {}
+    differences: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as scratch:
         kit = Path(shutil.copytree(bundle.SHIPPED, Path(scratch, "kit")))
-        expected = {checkpoint.name: _add_to_kit(checkpoint, kit) for checkpoint in checkpoints}
-
-        def check(folder: Path) -> None:
-            models = Models(folder)
-            for model, answers in expected.items():
-                differences[f"{model} {models.manifest.precision}"] = agreement.check(model, answers, models)
-
+        for checkpoint in checkpoints:
+            _add_to_kit(checkpoint, kit)
         if precision != "fp32":
-            build_bundle(kit, Path(scratch, "fp32"), "fp32", check=check)
-        build_bundle(kit, out, precision, check=check)
+            differences |= build_bundle(kit, Path(scratch, "fp32"), "fp32", only=[path.name for path in checkpoints])
+        differences |= build_bundle(kit, out, precision)
         if kit_out:
             shutil.copytree(kit, kit_out, dirs_exist_ok=True)
     return differences

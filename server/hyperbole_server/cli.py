@@ -9,17 +9,18 @@ from importlib.metadata import version
 
 from hyperbole_engine.errors import HyperboleError
 
-from .commands import check, evaluate, models, mover, research, servers, text
+from .commands import bench, check, evaluate, models, mover, probe, research, servers, text
 from .terminal import complain
 
 TRAIN_EXTRA = {"torch", "transformers", "peft", "accelerate", "sentence_transformers", "sklearn"}
+TRAIN_EXTRA |= {"sacrebleu", "bert_score", "matplotlib"}
 
 
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="hyperbole", description="Exaggerate flat phrases, or tone exaggerations down.")
     root.add_argument("--version", action="version", version=f"hyperbole {version('hyperbole')}")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
-    for module in (text, check, servers, models, research, mover, evaluate):
+    for module in (text, check, servers, models, research, mover, evaluate, probe, bench):
         module.add_to(commands)
     return root
 

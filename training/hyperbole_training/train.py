@@ -14,8 +14,9 @@ from typing import Any
 import transformers
 from accelerate import Accelerator
 from accelerate.utils import set_seed
+from safetensors.numpy import load_file
 
-from hyperbole_engine.bundle import SHIPPED, Base, adapter_file
+from hyperbole_engine.bundle import KIT, SHIPPED, Base, Manifest, adapter_file
 from hyperbole_engine.download import Progress, silent
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.hub import fetch_base, pin
@@ -128,10 +129,20 @@ def _record(folder: Path) -> dict[str, Any]:
         raise InputError(f"{folder} is not a finished checkpoint ({error}); run its recipe") from error
 
 
+def open_shipped(model: str) -> Checkpoint:
+    adapter, base = adapter_file(SHIPPED, model), Manifest.read(SHIPPED / KIT).bases[model]
+    rank = next(len(tensor) for name, tensor in load_file(adapter).items() if name.endswith("lora_A"))
+    return _open(model, rank, base, adapter, {})
+
+
 def open_checkpoint(folder: Path) -> Checkpoint:
     record = _record(folder)
     base = Base.from_json(record["base"]) if record["base"] else pin(str(folder / "base"))
+    return _open(record["model"], record["rank"], base, folder / "adapter.safetensors", record["masking"])
+
+
+def _open(model: str, rank: int, base: Base, adapter: Path, masking: dict[str, Any]) -> Checkpoint:
     base_folder = fetch_base(base)
-    network = MODELS[record["model"]][0](base_folder, record["rank"])
-    load_adapter(network, folder / "adapter.safetensors")
-    return Checkpoint(record["model"], network.eval(), base, _prompts(record["model"], base_folder), record["masking"])
+    network = MODELS[model][0](base_folder, rank)
+    load_adapter(network, adapter)
+    return Checkpoint(model, network.eval(), base, _prompts(model, base_folder), masking)

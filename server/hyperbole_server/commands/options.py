@@ -26,6 +26,10 @@ def engine_options(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a bundle made by `hyperbole export` (default: the shipped models)",
     )
+    threads_option(parser)
+
+
+def threads_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=positive, help="threads for inference (default: up to 4)")
 
 

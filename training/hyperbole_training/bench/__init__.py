@@ -1,0 +1,1 @@
+"""`hyperbole bench`: our speed beside that of other ways to do the same work."""

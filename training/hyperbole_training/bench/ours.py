@@ -1,0 +1,66 @@
+"""Our contenders, with an account of where their time goes."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import onnx
+
+from hyperbole_engine import Engine, bundle
+from hyperbole_engine.overgenerate import overgenerate
+from hyperbole_engine.rewrite import beam_widths
+from hyperbole_engine.runtime import Models
+
+from .workload import REQUEST, Workload, measure
+
+
+class Metered(Models):
+    def __init__(self, load: Workload) -> None:
+        super().__init__(load.bundle, load.threads)
+        self.meters: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def run(self, graph: str, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        began = time.perf_counter_ns()
+        outputs = super().run(graph, inputs)
+        tokens = int(inputs["mask"].sum()) if "mask" in inputs else inputs["ids"].size  # Padding is waste, not work.
+        took = time.perf_counter_ns() - began
+        self.meters[graph].update(ns=took, calls=1, tokens=tokens, rows=len(inputs.get("rows", ())))
+        return outputs
+
+    def stage(self, graph: str, items: int) -> dict[str, float]:
+        """For one item: the time, the matrix operations, and the weights that have to be read."""
+        tensors = onnx.load(bundle.graph_file(self.folder, graph), load_external_data=False).graph.initializer
+        meter, operations, weights = self.meters[graph], 0, 0
+        for tensor in tensors:
+            if tensor.name.endswith(("@matrix", "@matrix_int8", "@fine_uint8")):
+                size = int(np.prod(tensor.dims))
+                operations += 2 * size * meter["rows" if tensor.name.startswith("shared.") else "tokens"]
+                weights += size * onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize * meter["calls"]
+        totals = {"ms": meter["ns"] / 1e6, "gop": operations / 1e9, "weights_gb": weights / 1e9}
+        return {name: round(total / items, 3) for name, total in totals.items()}
+
+
+def _metered(load: Workload, work: Callable[[Engine, Any], object], items: Iterable[Any]) -> dict[str, Any]:
+    engine, items = Engine(load.bundle), list(items)
+    engine.models = models = Metered(load)
+    figures = measure(lambda item: work(engine, item), items, models.meters.clear)
+    stages = {graph: models.stage(graph, len(items) - 1) for graph in models.meters}
+    python = figures["mean_ms"] - sum(stage["ms"] for stage in stages.values())
+    return figures | {"stages": stages | {"python": {"ms": round(python, 1)}}}
+
+
+def suggest(load: Workload) -> dict[str, Any]:
+    return _metered(load, Engine.suggest, load.sentences)
+
+
+def infill(load: Workload) -> dict[str, Any]:
+    def work(engine: Engine, masks: Any) -> object:
+        return overgenerate(engine.models, [(mask, REQUEST.level) for mask in masks], beam_widths(masks, REQUEST))
+
+    return _metered(load, work, load.masks)
+
+
+def scan(load: Workload) -> dict[str, Any]:
+    return _metered(load, Engine.read, load.documents)

@@ -1,0 +1,131 @@
+"""The same work in PyTorch and in CTranslate2, with the shipped weights merged into their bases."""
+
+import tempfile
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import AutoTokenizer, BartForConditionalGeneration, GenerationConfig
+
+from hyperbole_engine import bundle
+from hyperbole_engine.hub import fetch_base
+from hyperbole_engine.mask import read
+from hyperbole_engine.mover import matching_spans
+from hyperbole_engine.overgenerate import MAX_TOKENS, Candidate
+from hyperbole_engine.prompts import Mask, MoverPrompts, Prompts, normalise
+from hyperbole_engine.rank import shortlist
+from hyperbole_engine.rewrite import SHORTLIST, beam_widths, best_of
+from hyperbole_engine.runtime import padded
+
+from ..corpus import Corpus
+from ..evaluation.systems import score
+from ..masking import Masker
+from ..own import Own
+from ..torch_models import TorchModels
+from ..train import Checkpoint, open_shipped
+from .workload import REQUEST, Workload, measure
+
+
+def _merged(model: str) -> Checkpoint:
+    checkpoint = open_shipped(model)
+    body = checkpoint.network.body
+    for name, module in list(body.named_modules()):
+        if hasattr(module, "lora_A"):
+            module.merge()
+            body.set_submodule(name, module.get_base_layer())
+    return checkpoint
+
+
+def _models(load: Workload, *names: str) -> TorchModels:
+    torch.set_num_threads(load.threads)
+    return TorchModels(bundle.open_bundle(load.bundle), {name: _merged(name) for name in names})
+
+
+def _bart(checkpoint: Checkpoint, tuned: bool = True) -> Any:
+    model = BartForConditionalGeneration.from_pretrained(fetch_base(checkpoint.base), dtype=torch.float32)
+    if tuned:
+        model.model.load_state_dict(checkpoint.network.body.state_dict())
+    eos, pad = checkpoint.prompts.eos, model.config.pad_token_id
+    model.generation_config = GenerationConfig(decoder_start_token_id=eos, eos_token_id=eos, pad_token_id=pad)
+    return model.eval()
+
+
+def _lead_in(prompts: Prompts, mask: Mask) -> list[int]:
+    stem, branch = prompts.lead_in(mask, REQUEST.level)
+    return stem + branch
+
+
+def paper(load: Workload) -> dict[str, Any]:
+    """Pretrained BART stands in for the paper's, and the detector for its BERT: each has the same size."""
+    masker = Masker(Corpus(None, load.data_dir, Own(tagger=load.tagger)))
+    models, infiller = _models(load, "detector", "paraphrase"), open_shipped("infiller")
+    bart, prompts = _bart(infiller, tuned=False), MoverPrompts(fetch_base(infiller.base) / "tokenizer.json")
+
+    def work(sentence: str) -> None:
+        spans = matching_spans(masker.tagger(normalise(sentence)), masker.patterns)
+        source = padded([prompts.source(Mask(sentence, span.start_char, span.end_char)) for span in spans] or [[0]])
+        ids, mask = (torch.from_numpy(source[name]).long() for name in ("ids", "mask"))
+        rows = bart.generate(ids, attention_mask=mask, max_new_tokens=ids.shape[1] + MAX_TOKENS).tolist()
+        special, whole = {prompts.bos, prompts.eos, bart.config.pad_token_id}, Mask(sentence, 0, len(sentence))
+        texts = [prompts.phrase([token for token in row if token not in special]) for row in rows]
+        score(models, [Candidate(whole, REQUEST.level, text, 0.0, 1) for text in texts])
+
+    return measure(work, load.sentences)
+
+
+def torch_suggest(load: Workload) -> dict[str, Any]:
+    """`generate` takes one mask at a time, since their forced prefixes differ in length."""
+    models = _models(load, *bundle.GRAPHS)
+    bart, prompts = _bart(models.checkpoints["infiller"]), models.prompts("infiller")
+
+    def work(masks: Sequence[Mask]) -> None:
+        (reading,), found = read(models, [masks[0].sentence]), []
+        for mask, width in zip(masks, beam_widths(masks, REQUEST), strict=True):
+            lead = _lead_in(prompts, mask)
+            beams = bart.generate(
+                torch.tensor([prompts.source(mask)]),
+                decoder_input_ids=torch.tensor([lead]),
+                num_beams=width,
+                num_return_sequences=width,
+                max_new_tokens=MAX_TOKENS + 1,
+                length_penalty=0.0,
+                return_dict_in_generate=True,
+                output_scores=True,
+            )
+            for row, log_prob in zip(beams.sequences[:, len(lead) :].tolist(), beams.sequences_scores, strict=True):
+                ids = row[: [*row, prompts.eos].index(prompts.eos)]
+                found.append(Candidate(mask, REQUEST.level, prompts.phrase(ids), float(log_prob), len(ids) + 1))
+        best_of(models, shortlist(found, (), SHORTLIST), reading, REQUEST)
+
+    return measure(work, load.masks)
+
+
+def ctranslate2_infill(load: Workload) -> dict[str, Any]:
+    import ctranslate2
+
+    checkpoint = _merged("infiller")
+    prompts, tokenizer = checkpoint.prompts, AutoTokenizer.from_pretrained(fetch_base(checkpoint.base))
+    with tempfile.TemporaryDirectory() as folder:
+        _bart(checkpoint).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        ctranslate2.converters.TransformersConverter(folder).convert(f"{folder}/converted", quantization="int8")
+        translator = ctranslate2.Translator(f"{folder}/converted", compute_type="int8", intra_threads=load.threads)
+
+    def work(masks: Sequence[Mask]) -> None:
+        width, leads = beam_widths(masks, REQUEST)[0], [_lead_in(prompts, mask)[1:] for mask in masks]
+        translator.translate_batch(
+            [tokenizer.convert_ids_to_tokens(prompts.source(mask)) for mask in masks],
+            [tokenizer.convert_ids_to_tokens(lead) for lead in leads],
+            beam_size=width,
+            num_hypotheses=width,
+            length_penalty=0,
+            max_decoding_length=max(map(len, leads)) + MAX_TOKENS + 1,
+        )
+
+    return measure(work, load.masks) | {"peak_mb": None}  # The conversion's, not CTranslate2's.
+
+
+def torch_scan(load: Workload) -> dict[str, Any]:
+    models = _models(load, "detector")
+    models.batch_tokens = 1024  # PyTorch is quicker with larger batches than ours.
+    return measure(lambda sentences: read(models, sentences), load.documents)
