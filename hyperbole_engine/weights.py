@@ -14,11 +14,12 @@ from safetensors.numpy import load_file
 from .errors import ModelError
 
 Form = Literal[
-    "float", "matrix", "matrix_int8", "matrix_scale", "smoothing", "fine_uint8", "fine_scale", "rows_int8", "rows_scale"
+    "float", "matrix", "matrix_int8", "matrix_scale", "smoothing", "fine_int8", "fine_scale", "rows_int8", "rows_scale"
 ]
 
 LORA_SCALE = 2  # lora_alpha / rank, in every recipe.
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits if the weights are signed; 7 bits cannot overflow that.
+# The decoder needs all 8, so there `runtime` has its weights made unsigned.
 RANGES = {"matrix": 63, "fine": 127, "rows": 127}
 # A few input channels are far larger than the rest. Dividing each by this power of its peak, and
 # multiplying the weights to match, shares the rounding error between the two (SmoothQuant).
@@ -60,8 +61,7 @@ class Weights:
         """Values and scales, one scale for each output."""
         tensor = self._merged(source) * self._divisors(source) if scheme == "matrix" else self._merged(source)
         scales = np.abs(tensor).max(1, keepdims=True).clip(1e-12) / RANGES[scheme]
-        values = np.rint(tensor / scales)
-        values = (values + 128).astype(np.uint8) if scheme == "fine" else values.astype(np.int8)
+        values = np.rint(tensor / scales).astype(np.int8)
         return (values, scales) if scheme == "rows" else (values.T, scales[:, 0])
 
     def tensor(self, name: str) -> np.ndarray:

@@ -1,5 +1,6 @@
 import functools
 import http.server
+import json
 import os
 import shutil
 import threading
@@ -8,9 +9,15 @@ import pytest
 from hypothesis import settings
 
 from hyperbole_engine import Engine, store
+from hyperbole_server.cli import main
+from hyperbole_training.corpus import Corpus
+from hyperbole_training.public import split_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200, database=None)
 settings.load_profile("seeded")
+
+LOUD = ["The tram took a million years.", "The gate is at the end of the universe."]
+FLAT = ["The tram took a long time.", "The gate is number 12."]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -69,3 +76,37 @@ def file_server(tmp_path):
     yield server
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """With a small stand-in for the public data, whose HYPO has two test rows."""
+    real = next(s for i in range(99) if split_of(s := f"My {i + 4}th cup of tea was very hot.") == "test")
+    files = {
+        "data/hypo/HYPO.tsv": "h\tp\tm\r\n" + "".join(f"{a} \t{b}\t\r\n" for a, b in zip(LOUD, FLAT, strict=True)),
+        "data/mflag/test_hyperbole.0": "\n".join(FLAT),
+        "data/mflag/test_hyperbole.1": "\n".join(LOUD),
+        "data/mflag/literal2hyperbole.txt": "the tram took ages.\nTheirs, two.",
+        **{f"data/mflag/{name}": "x" for name in ("valid_hyperbole.0", "valid_hyperbole.1", "train_hyperbole.1")},
+        "data/hypo-l/hypo-l.csv": f"s,h,m\n{real},0,0",
+        "data/goemotions/train.tsv": f"{real}\t1\tid",
+        "data/common-voice/sentence-collector.txt": "Hello.",
+        "corpus/pairs/a.txt": "The sofa is {really heavy|a|b|c}.",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    return Corpus(tmp_path / "corpus", tmp_path / "data")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `hyperbole` in this process, which saves importing torch again. Gives its JSON, its text or its error."""
+
+    def run(*args, status=0):
+        capsys.readouterr()
+        assert main(list(map(str, args))) == status, capsys.readouterr().err
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out) if "--json" in args else out
+
+    return run

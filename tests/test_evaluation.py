@@ -4,37 +4,12 @@ import numpy as np
 import pytest
 
 from hyperbole_engine import InputError
-from hyperbole_training.corpus import Corpus
 from hyperbole_training.evaluation.candidates import collect, write_candidates
 from hyperbole_training.evaluation.detection import detector_report
 from hyperbole_training.evaluation.sheets import read_key, write_sheets
-from hyperbole_training.evaluation.statistics import calibration_error, share
+from hyperbole_training.evaluation.statistics import calibration_error, fleiss_kappa, share
 from hyperbole_training.evaluation.tally import tally
-from hyperbole_training.public import split_of
 from support.processes import hyperbole
-
-LOUD = ["The tram took a million years.", "The gate is at the end of the universe."]
-FLAT = ["The tram took a long time.", "The gate is number 12."]
-
-
-@pytest.fixture
-def corpus(tmp_path):
-    real = next(s for i in range(99) if split_of(s := f"My {i + 4}th cup of tea was very hot.") == "test")
-    files = {
-        "data/hypo/HYPO.tsv": "h\tp\tm\r\n" + "".join(f"{a} \t{b}\t\r\n" for a, b in zip(LOUD, FLAT, strict=True)),
-        "data/mflag/test_hyperbole.0": "\n".join(FLAT),
-        "data/mflag/test_hyperbole.1": "\n".join(LOUD),
-        "data/mflag/literal2hyperbole.txt": "Theirs, one.\nTheirs, two.",
-        **{f"data/mflag/{name}": "x" for name in ("valid_hyperbole.0", "valid_hyperbole.1", "train_hyperbole.1")},
-        "data/hypo-l/hypo-l.csv": f"s,h,m\n{real},0,0",
-        "data/goemotions/train.tsv": f"{real}\t1\tid",
-        "data/common-voice/sentence-collector.txt": "Hello.",
-        "corpus/pairs/a.txt": "The sofa is {really heavy|a|b|c}.",
-    }
-    for name, content in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(content)
-    return Corpus(tmp_path / "corpus", tmp_path / "data")
 
 
 def test_the_detectors_figures(engine, corpus):
@@ -73,3 +48,5 @@ def test_graded_candidates_come_back_as_training_data(engine, corpus, tmp_path):
 def test_statistics_match_worked_examples():
     assert share([1] * 50 + [0] * 50)["interval"] == [0.404, 0.596]
     assert calibration_error(np.array([0.95, 0.95, 0.1, 0.1]), np.array([1, 0, 0, 0])) == 0.275
+    assert fleiss_kappa(np.array([[3, 0], [0, 3], [2, 1], [1, 2]])) == 0.333
+    assert fleiss_kappa(np.array([[1, 0], [0, 1]])) is None

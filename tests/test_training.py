@@ -15,6 +15,7 @@ from safetensors.numpy import load_file
 
 from hyperbole_engine import Engine, ModelError, build, store
 from hyperbole_engine.bundle import BUNDLE, KIT, Calibration, Manifest
+from hyperbole_engine.runtime import Models
 from support.processes import HYPERBOLE, ROOT, free_port, hyperbole, wait_until
 
 TINY = ROOT / "training/recipes/tiny"
@@ -145,6 +146,19 @@ def test_first_use_downloads_with_progress_and_an_upgrade_does_not(kit, file_ser
     replace(Manifest.read(kit / KIT), calibration=Calibration(floor=0.5)).write(kit / KIT)
     second = store.install(kit=kit)
     assert (first != second, Engine(second).calibration.floor, file_server.requests) == (True, 0.5, [])
+
+
+def test_a_processor_that_gets_int8_wrong_falls_back_to_fp32(kit, monkeypatch):
+    run = Models.run
+
+    def saturating(models, graph, inputs):
+        wrong = models.manifest.precision == "int8" and graph == "ranker"
+        return {name: value + 9 * wrong for name, value in run(models, graph, inputs).items()}
+
+    monkeypatch.setattr(Models, "run", saturating)
+    tasks = []
+    assert Manifest.read(store.install(lambda task, *_: tasks.append(task), kit=kit) / BUNDLE).precision == "fp32"
+    assert any("fp32" in task for task in tasks)
 
 
 def test_a_broken_download_resumes(kit, file_server):

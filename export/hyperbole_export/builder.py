@@ -21,7 +21,7 @@ PAGE = 4096  # Weights start on a page, so that they can be mapped.
 
 
 class Builder:
-    """A `fine` graph has unsigned 8-bit weights, unsmoothed: slower to multiply, but closer to fp32."""
+    """A `fine` graph has full 8-bit weights, unsmoothed: closer to fp32, but slower on x86 without VNNI."""
 
     def __init__(self, weights_file: str, precision: Precision, fine: bool) -> None:
         self._fine = fine
@@ -56,7 +56,7 @@ class Builder:
     def weight(self, source: str, form: Form, *shape: int) -> str:
         name = tensor_name(source, form)
         if name not in self._tensors:
-            dtype = {"int8": TensorProto.INT8, "uint8": TensorProto.UINT8}.get(form.rpartition("_")[2], FLOAT)
+            dtype = TensorProto.INT8 if form.endswith("_int8") else FLOAT
             length = int(np.prod(shape)) * (4 if dtype == FLOAT else 1)
             tensor = TensorProto(name=name, dims=shape, data_type=dtype, data_location=TensorProto.EXTERNAL)
             for key, value in (
@@ -87,10 +87,9 @@ class Builder:
             peak = self.op("ReduceMax", self.op("Abs", even), axes=[-1])
             self._rows[x] = self.op("QuantizeLinear", self.op("Div", even, peak), step, zero), peak
         rows, peak = self._rows[x]
-        matrix = self.weight(source, "fine_uint8" if self._fine else "matrix_int8", inputs, outputs)
+        matrix = self.weight(source, "fine_int8" if self._fine else "matrix_int8", inputs, outputs)
         scales = self.weight(source, "fine_scale" if self._fine else "matrix_scale", outputs)
-        zeros = [zero, zero] if self._fine else [zero]
-        product = self.op("MatMulIntegerToFloat", rows, matrix, step, scales, *zeros, domain=MICROSOFT)
+        product = self.op("MatMulIntegerToFloat", rows, matrix, step, scales, zero, self.constant(0, np.int8), domain=MICROSOFT)
         return self.op("Mul", product, peak)
 
     def linear(self, module: str, x: str, inputs: int, outputs: int, exact: bool = False) -> str:

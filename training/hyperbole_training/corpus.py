@@ -18,6 +18,8 @@ from .public import PublicData, Split, key, split_of
 CORPUS_MODULUS = 25  # 4% each for dev and test.
 MAX_DIFF_WORDS = 7  # A longer difference between a HYPO hyperbole and its paraphrase is a new sentence, not a span.
 
+Graded = tuple[Mask, Level, str, int]  # A candidate's replacement, and its grade.
+
 
 @dataclass
 class Material:
@@ -92,10 +94,17 @@ class Corpus:
             sentences[:] = filter(self.may_train, sentences)
         return found
 
-    def graded(self, split: Split) -> list[tuple[Mask, Level, str, int]]:
-        """Candidates with their grades. Those of public sentences are left out if there is no public data."""
+    def graded(self, split: Split) -> list[Graded]:
+        return [row for rows in self.rounds(split).values() for row in rows]
+
+    def rounds(self, split: Split) -> dict[str, list[Graded]]:
+        """Each file's graded candidates, by the name that a recipe's mix gives it: `graded-1` for `train-1.tsv`."""
+        return {path.stem.replace(split, "graded"): self._grades(path) for path in self.files(f"grades/{split}*.tsv")}
+
+    def _grades(self, path: Path) -> list[Graded]:
+        """Those of public sentences are left out if there is no public data."""
         rows = []
-        for line in self.sentences(f"grades/{split}*.tsv"):
+        for _, line in read_lines(path):
             reference, start, end, level, replacement, grade = line.split("\t")
             if self.public or reference.startswith("text:"):
                 mask = Mask(self.sentence(reference), int(start), int(end))

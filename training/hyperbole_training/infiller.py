@@ -12,7 +12,7 @@ from hyperbole_engine.prompts import Mask, Prompts
 from hyperbole_engine.records import Level
 from hyperbole_engine.words import new_figures
 
-from .corpus import Corpus
+from .corpus import Corpus, Graded
 from .masking import Masker
 from .networks import Network
 from .pairs import Pair
@@ -68,9 +68,9 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
                 if not new_figures(slot["plain"], mask.sentence):  # "Centuries" must not become "ten minutes".
                     yield pack(prompts, mask, [("plain", slot["plain"])])
 
-    def graded() -> Iterator[Example]:
+    def graded(rows: list[Graded]) -> Iterator[Example]:
         groups: dict[tuple[Mask, Level], dict[str, bool]] = {}
-        for mask, level, replacement, grade in corpus.graded("train"):
+        for mask, level, replacement, grade in rows:
             if corpus.may_train(mask.sentence, mask.fill(replacement)):
                 groups.setdefault((mask, level), {})[replacement] = grade >= 2
         for (mask, level), usable in groups.items():
@@ -85,7 +85,7 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
         "tone_down_sayings": list(tone_down(material.sayings)),
         "tone_down": list(tone_down(material.pairs + material.real_pairs)),
         "tone_down_real": list(tone_down(material.real_hyperboles)),
-        "graded": list(graded()),
+        **{name: list(graded(rows)) for name, rows in corpus.rounds("train").items()},
     }
 
 

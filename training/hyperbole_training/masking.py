@@ -32,7 +32,8 @@ def hypo_spans(public: PublicData, split: Split) -> Iterator[Mask]:
 
 def read_vectors(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
     """The wanted words of a GloVe or word2vec text file. A few of GloVe's words have spaces in them."""
-    vectors, width = {}, 0
+    vectors: dict[str, np.ndarray] = {}
+    width = 0
     for number, line in stream_lines(path):
         if not width:
             cells = line.split()

@@ -65,9 +65,10 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
 
     levels = [(pair, pair.some_levels(rng)[0]) for pair in corpus.training.pairs]
     written = [(pair.at("plain")[0], level, pair.slots[0][level]) for pair, level in levels]
-    graded = corpus.graded("train")
     return {
-        "graded": labelled((row[:3], [float(row[3] >= bar) for bar in (1, 2, 3)]) for row in graded),
+        name: labelled((row[:3], [float(row[3] >= bar) for bar in (1, 2, 3)]) for row in rows)
+        for name, rows in corpus.rounds("train").items()
+    } | {
         "written": labelled((fill, USABLE) for fill in written),
         "broken": labelled((fill, BROKEN) for fill in _broken_seams(written, rng)),
         "reversed": labelled((fill, BROKEN) for fill in _reversed(written, corpus.sentences("opposites.txt"), rng)),

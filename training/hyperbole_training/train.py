@@ -109,7 +109,12 @@ def train(recipe: Recipe, out: Path, data_dir: Path, own: Own | None = None, pro
 
     if accelerator.is_main_process:
         save_adapter(network, folder / "adapter.safetensors")
-        record = {"format": FORMAT, "model": recipe.model, "rank": recipe.rank, "examples": len(examples)}
+        record: dict[str, Any] = {
+            "format": FORMAT,
+            "model": recipe.model,
+            "rank": recipe.rank,
+            "examples": len(examples),
+        }
         if recipe.model == "mover-infiller":
             record["masking"] = {"tagger": corpus.own.tagger, "patterns": sorted(Masker(corpus).patterns)}
         stored_base = None if recipe.shrink else base.to_json()

@@ -50,7 +50,8 @@ def _load(name: str) -> tuple[Any, Any]:
 
 @torch.no_grad()
 def _encode(model: Any, rows: Sequence[list[int]], progress: Progress) -> torch.Tensor:
-    order, found = sorted(range(len(rows)), key=lambda i: len(rows[i])), {}
+    order = sorted(range(len(rows)), key=lambda i: len(rows[i]))
+    found: dict[int, torch.Tensor] = {}
     for first in range(0, len(order), BATCH):
         batch = order[first : first + BATCH]
         ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(rows[i]) for i in batch], batch_first=True)
