@@ -44,8 +44,8 @@ def build_bundle(
         files = {path.name: bundle.fingerprint(path) for path in sorted(partial.iterdir())}
         replace(manifest, precision=precision, files=files).write(partial / bundle.BUNDLE)
         progress("Building the models", len(bases), steps)
-        reference = {model: answers for model, answers in load_file(kit / bundle.REFERENCE).items() if model in only}
-        differences = selfcheck.check(Models(partial), reference)
+        reference = load_file(kit / bundle.REFERENCE)
+        differences = selfcheck.check(Models(partial), {model: reference[model] for model in bases})
         for path in partial.iterdir():
             with path.open("r+b") as file:
                 os.fsync(file.fileno())

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,19 @@ def default_threads() -> int:
     return cores if cores <= 2 else min(4, cores - 1)
 
 
+@cache
+def saturates() -> bool:
+    """Whether this processor adds pairs of unsigned-by-signed 8-bit products in 16 bits, as x86 without VNNI does."""
+    import onnx.parser
+    import onnxruntime
+
+    graph = """<ir_version: 9, opset_import: ["": 17]>
+        product (uint8[8, 8] a, int8[8, 8] b) => (int32[8, 8] c) { c = MatMulInteger(a, b) }"""
+    session = onnxruntime.InferenceSession(onnx.parser.parse_model(graph).SerializeToString())
+    (product,) = session.run(None, {"a": np.full((8, 8), 255, np.uint8), "b": np.full((8, 8), 127, np.int8)})
+    return bool((product != 8 * 255 * 127).any())
+
+
 class Models:
     """Each graph is loaded when it is first used, so that scoring alone does not pay for the infiller."""
 
@@ -73,6 +87,8 @@ class Models:
                 options.log_severity_level = 3
                 # Each graph has its own threads: those of one that has finished must not spin against the next.
                 options.add_session_config_entry("session.force_spinning_stop", "1")
+                if graph == "decoder" and saturates():  # The other graphs' 7-bit weights cannot.
+                    options.add_session_config_entry("session.x64quantprecision", "1")  # Makes weights unsigned.
                 path = bundle.graph_file(self.folder, graph)
                 try:
                     self._sessions[graph] = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])

@@ -14,6 +14,7 @@ from .runtime import Models, sigmoid
 # fp32 shows that the graphs are right; int8 only that quantising has not broken them.
 TOLERANCE = {"fp32": 0.001, "int8": 0.25}
 INFILLER_TOLERANCE = {"fp32": 0.001, "int8": 2.0}  # In any token's log-probability.
+MEAN_TOLERANCE = 0.1  # Of those, for the mean difference: an outlier is rounding, a steady error is not.
 
 # The text before a span, its wording at each level, and the text after. A kit's reference outputs are for these.
 _PROBES = (
@@ -67,11 +68,12 @@ def check(models: Models, reference: Mapping[str, np.ndarray]) -> dict[str, floa
     differences, precision = {}, str(models.manifest.precision)
     for model, expected in reference.items():
         answers = _infiller_answers(models) if model == "infiller" else encoder_answers(model, models)
-        differences[f"{model} {precision}"] = difference = float(np.abs(answers - expected).max())
+        errors = np.abs(answers - expected)
+        differences[f"{model} {precision}"] = largest = float(errors.max())
         tolerance = (INFILLER_TOLERANCE if model == "infiller" else TOLERANCE)[precision]
-        if not difference <= tolerance:
+        if not (largest <= tolerance and errors.mean() <= MEAN_TOLERANCE * tolerance):
             raise DisagreementError(
-                f"the {model} in ONNX ({precision}) differs from PyTorch by {difference:.4f}, "
-                f"beyond the tolerance of {tolerance}; no bundle was written"
+                f"the {model} ({precision}) differs from PyTorch by up to {largest:.4f} and {errors.mean():.4f} "
+                f"on average, beyond the tolerance of {tolerance} and a tenth of it; no bundle was written"
             )
     return differences

@@ -85,7 +85,8 @@ def fill(graph_file: Path, weights: Weights, out: Path) -> None:
         for tensor in onnx.load(graph_file, load_external_data=False).graph.initializer:
             if place := {entry.key: entry.value for entry in tensor.external_data}:
                 values = np.ascontiguousarray(weights.tensor(tensor.name))
-                if values.shape != tuple(tensor.dims) or values.nbytes != int(place["length"]):
+                dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type)
+                if (values.shape, values.dtype) != (tuple(tensor.dims), dtype):
                     raise ModelError(f"the base checkpoint does not fit the graph at {tensor.name}")
                 file.seek(int(place["offset"]))
                 file.write(values.data)

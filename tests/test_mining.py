@@ -34,6 +34,20 @@ def test_a_tables_first_column_is_read_and_held_out_text_is_not(tmp_path):
     assert list(found) == [('It rained, "all" day.', "a.tsv:1")]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "It is cold, so cold.;1\n",
+        'id,text\n1,"It is cold,\nso cold."\n',
+        "Sentences\nIt is cold, so cold.\n",
+        'sep=,\nMy notes,\nSentence,n\n"It is cold, so cold.",1\n',
+    ],
+)
+def test_csv_files_as_spreadsheets_save_them(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    assert [text for text, _ in clean_sentences(tmp_path / "a.csv", bool)] == ["It is cold, so cold."]
+
+
 def test_an_interrupted_run_goes_on_without_scoring_anything_twice(engine, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -52,7 +52,7 @@ def tiny(model, new_model):
 @pytest.fixture(scope="module")
 def bundle(folder):
     """The real BART, untuned, and a tiny classifier."""
-    train(folder, folder / "runs", (ROOT / "training/recipes/mover/untuned.toml").read_text())
+    train(folder, folder / "runs", (ROOT / "training/recipes/mover-untuned.toml").read_text())
     train(folder, folder / "runs", tiny("ranker", "mover-classifier"))
     assert main(["export", str(folder / "runs"), "--out", str(folder / "bundle")]) == 0
     return folder / "bundle"

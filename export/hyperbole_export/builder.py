@@ -89,7 +89,7 @@ class Builder:
         rows, peak = self._rows[x]
         matrix = self.weight(source, "fine_int8" if self._fine else "matrix_int8", inputs, outputs)
         scales = self.weight(source, "fine_scale" if self._fine else "matrix_scale", outputs)
-        product = self.op("MatMulIntegerToFloat", rows, matrix, step, scales, zero, self.constant(0, np.int8), domain=MICROSOFT)
+        product = self.op("MatMulIntegerToFloat", rows, matrix, step, scales, zero, domain=MICROSOFT)
         return self.op("Mul", product, peak)
 
     def linear(self, module: str, x: str, inputs: int, outputs: int, exact: bool = False) -> str:

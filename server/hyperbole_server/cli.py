@@ -14,12 +14,13 @@ from .terminal import complain
 
 TRAIN_EXTRA = {"torch", "transformers", "peft", "accelerate", "sentence_transformers", "sklearn"}
 TRAIN_EXTRA |= {"sacrebleu", "bert_score", "matplotlib"}
+SERVING = {"suggest", "score", "check", "lsp", "serve"}
 
 
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="hyperbole", description="Exaggerate flat phrases, or tone exaggerations down.")
     root.add_argument("--version", action="version", version=f"hyperbole {version('hyperbole')}")
-    commands = root.add_subparsers(required=True, metavar="COMMAND")
+    commands = root.add_subparsers(required=True, metavar="COMMAND", dest="command")
     for module in (text, check, servers, models, research, mover, evaluate, probe, bench):
         module.add_to(commands)
     return root
@@ -27,6 +28,9 @@ def parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = parser().parse_args(argv)
+    if argv is None and args.command in SERVING:
+        # spaCy imports torch wherever it is installed, for seconds and hundreds of megabytes. None forbids an import.
+        sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

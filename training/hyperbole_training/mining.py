@@ -18,40 +18,35 @@ from hyperbole_engine.sentences import split_sentences
 from hyperbole_engine.textfiles import LONGEST_LINE, stream_lines
 
 from .public import key
+from .tables import is_table, stream_texts
 
 THRESHOLD = 0.8
 CHUNK = 512  # Sentences that are scored, and saved, together.
 SHORTEST, LONGEST = 3, 300  # Words; characters.
-WRAPPED = 60  # A line of this many characters that stops short is taken to go on in the next.
+WRAPPED = 60  # In hard-wrapped text, a line of this many characters that stops short goes on in the next.
 SAMPLE_COLUMNS = ("sentence", "label", "span", "measurable", "possible", "conventional", "source")
 
-_ENDED = re.compile(r"""[.!?…:]["')\]]*$""")
+_ENDED = re.compile(r"""[.!?…:]["'”’)\]]*$""")
 _NOT_PROSE = re.compile(r"[\[\]{}<>|*_\\\ufffd]|://|\b[ru]/")  # Markup, addresses, and placeholders such as [NAME].
 
 
-def _goes_on(passage: str, line: str) -> bool:
-    unfinished = 0 < len(passage) < LONGEST_LINE and not _ENDED.search(passage[-9:])
-    return unfinished and (line[0].islower() or len(passage) >= WRAPPED)
-
-
 def _passages(path: Path) -> Iterator[tuple[int, str]]:
-    """A table's first column, or a text's lines with their hard wraps undone."""
+    """A text's lines, with their hard wraps undone."""
+    wrapped = sum(line[0].islower() for _, line in islice(stream_lines(path), 200)) > 10
     first, last, passage = 0, 0, ""
     for number, line in stream_lines(path):
-        if path.suffix.lower() in (".tsv", ".csv"):
-            delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
-            line = next(csv.reader([line], delimiter=delimiter))[0]
-        elif number <= last + 1 and _goes_on(passage, line):
+        unfinished = number <= last + 1 and 0 < len(passage) < LONGEST_LINE and not _ENDED.search(passage[-9:])
+        if unfinished and (line[0].islower() or (wrapped and len(passage) >= WRAPPED)):
             last, passage = number, f"{passage} {line}"
-            continue
-        yield first, passage
-        first, last, passage = number, number, line
+        else:
+            yield first, passage
+            first, last, passage = number, number, line
     yield first, passage
 
 
 def clean_sentences(path: Path, allowed: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
     """Sentences with their file and line. As in the paper, one without an initial capital counts as incomplete."""
-    for number, passage in _passages(path):
+    for number, passage in stream_texts(path) if is_table(path) else _passages(path):
         for start, end in split_sentences(passage) if passage and allowed(passage) else []:
             sentence = " ".join(normalise(passage[start:end]).split())
             if sentence.count('"') % 2 or (sentence[0] == sentence[-1] == '"' and sentence.count('"') == 2):
@@ -110,8 +105,10 @@ def mine(
         with partial.open("w", encoding="utf-8") as file:
             file.writelines(f"{s}\t{score:.4f}\t{source}\n" for s, score, source in state.execute(kept, [threshold]))
         counts = state.execute("SELECT count(score > ? OR NULL), count(*) FROM scored", [threshold]).fetchone()
-    partial.replace(out)
+    partial.replace(out) if counts[1] else partial.unlink()
     state_file.unlink()
+    if not counts[1]:
+        raise InputError(f"{paths[0]}: found no sentence with an initial capital; in a table, head their column `text`")
     return counts
 
 

@@ -10,7 +10,7 @@ from hyperbole_engine.errors import InputError
 from hyperbole_engine.textfiles import read_lines
 
 from .pairs import MAX_CHARACTERS, Pair
-from .tables import read_columns, read_rows
+from .tables import is_table, read_columns, read_rows, stream_texts
 
 _LABELS = dict.fromkeys(("1", "yes", "y", "true", "hyperbole", "1.0"), True) | dict.fromkeys(
     ("0", "no", "n", "false", "literal", "0.0"), False
@@ -51,7 +51,8 @@ def read_labels(path: Path) -> list[tuple[str, bool]]:
 
 def read_hyperboles(path: Path) -> list[str]:
     """A sentence a line, as in HYPO-XL. What follows a tab is ignored, so `mine`'s output will do."""
-    sentences = [(number, line.split("\t")[0].strip()) for number, line in read_lines(path)]
+    lines = stream_texts(path) if is_table(path) else read_lines(path)
+    sentences = [(number, line.split("\t")[0].strip()) for number, line in lines]
     if long := [number for number, sentence in sentences if len(sentence) > MAX_CHARACTERS]:
         raise InputError(f"{path}:{long[0]}: longer than {MAX_CHARACTERS} characters; expected one sentence a line")
     if not (found := [sentence for _, sentence in sentences if re.search(r"\w\s+\S", sentence)]):

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.textfiles import read_text
+from hyperbole_engine.textfiles import read_text, stream_lines
 
 Rows = list[tuple[int, list[str]]]
 DELIMITERS = "\t,;|"
@@ -23,6 +25,8 @@ def _split(path: Path, text: str, delimiter: str) -> Rows:
         except csv.Error as error:
             problem = InputError(f"{path}:{reader.line_num}: {error}")
             continue
+        if quoting == csv.QUOTE_MINIMAL and any("\t" in cell and "\n" in cell for _, row in rows for cell in row):
+            continue  # A stray quotation mark has swallowed whole rows.
         return [(number, row) for number, row in rows if any(row) and not row[0].startswith(("sep=", "# "))]
     raise problem
 
@@ -57,3 +61,33 @@ def read_columns(path: Path, *required: str) -> list[tuple[int, dict[str, str]]]
                 body = [(number, row) for number, row in rows[index + 1 :] if row != headings]
                 return [(n, dict(zip(names, row + [""] * len(names), strict=False))) for n, row in body]
     raise InputError(f"{path}: expected columns with the headings {', '.join(required)}")
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv")
+
+
+def _stream_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    lines = (item for item in stream_lines(path) if not item[1].startswith("sep="))
+    head = list(islice(lines, 20))
+    # A comma that has a space after it is prose.
+    delimiter = max(DELIMITERS, key=lambda d: sum(bool(re.search(rf"[{d}](?! )", line)) for _, line in head))
+    lines = chain(head, lines)
+    for number, line in lines:
+        # Only in a CSV file does a quoted cell go on over several lines.
+        rest = (f" {more}" for _, more in lines) if delimiter != "\t" else ()
+        try:
+            yield number, [cell.strip() for cell in next(csv.reader(chain([line], rest), delimiter=delimiter))]
+        except csv.Error as error:
+            raise InputError(f"{path}:{number}: {error}") from error
+
+
+def stream_texts(path: Path) -> Iterator[tuple[int, str]]:
+    """The column headed `text` or `sentence`, or else the first, in bounded memory."""
+    rows, column = _stream_rows(path), 0
+    head = list(islice(rows, TITLE_ROWS))
+    for index, (_, row) in enumerate(head):
+        if headed := [i for i, cell in enumerate(row) if cell.lower() in ("text", "sentence")]:
+            column, head = headed[0], head[index + 1 :]
+            break
+    return ((number, row[column]) for number, row in chain(head, rows) if column < len(row))

@@ -16,6 +16,8 @@ from .train import Checkpoint
 class TorchModels(Models):
     """The three encoders, by their place in a bundle. The infiller's cache has no counterpart here."""
 
+    batch_tokens = 512  # PyTorch is quickest with larger batches than ours.
+
     def __init__(self, manifest: Manifest, checkpoints: Mapping[str, Checkpoint]) -> None:
         self.manifest = manifest
         self.checkpoints = checkpoints

@@ -90,6 +90,8 @@ def train(recipe: Recipe, out: Path, data_dir: Path, own: Own | None = None, pro
     corpus = Corpus(recipe.corpus, data_dir if recipe.public_data else None, own)
     folder = out / (recipe.name or recipe.place)
     set_seed(recipe.seed)  # For a shrunken base; again below, since a resumed run does not make one.
+    if not recipe.epochs and (folder / "state.pt").exists():
+        raise InputError(f"{folder} holds a trained checkpoint; choose another --out")
     accelerator = Accelerator()
     with accelerator.main_process_first():
         folder.mkdir(parents=True, exist_ok=True)

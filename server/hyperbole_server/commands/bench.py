@@ -1,6 +1,8 @@
 """`bench`."""
 
 import argparse
+import tempfile
+from pathlib import Path
 from typing import Any
 
 from hyperbole_engine.runtime import default_threads
@@ -22,7 +24,8 @@ def run_bench(args: argparse.Namespace) -> None:
     from hyperbole_training.bench.run import COMPARISONS, bench, workload
 
     progress, threads = ProgressBars(), args.threads or default_threads()
-    report = bench(workload(args.data_dir, args.sentences, threads, args.tagger, progress), progress)
+    with tempfile.TemporaryDirectory() as scratch:
+        report = bench(workload(args.data_dir, args.sentences, threads, args.tagger, Path(scratch), progress), progress)
     for name, result in report["contenders"].items():
         if "not_run" in result:
             complain(f"{name} was not run: {result['not_run']}")

@@ -9,12 +9,12 @@ from typing import Any
 from hyperbole_engine import Engine, InputError
 from hyperbole_training.corpus import Corpus
 from hyperbole_training.evaluation import pairwise, parts, rewrites
-from hyperbole_training.evaluation.systems import SYSTEMS, Systems, all_candidates
+from hyperbole_training.evaluation.systems import SYSTEMS, Systems, all_candidates, score
 from hyperbole_training.mining import THRESHOLD, mine, sample_file
 from hyperbole_training.pairs import read_pairs
 
 from ..figures import show
-from ..terminal import ProgressBars, inert
+from ..terminal import ProgressBars, complain, inert
 from . import options
 
 
@@ -97,6 +97,10 @@ def run_rewrites(args: argparse.Namespace) -> None:
 
     if args.out and args.out.exists():
         raise InputError(f"{args.out} exists; choose another --out")
+    if args.out:
+        args.out.parent.mkdir(parents=True, exist_ok=True)
+    if args.split == "test" and "mflag" in args.systems:
+        complain("mFLAG trained on 69 of these sentences; --split clean81 is the fair comparison")
     own = replace(options.mover_inputs(args), pairs=read_pairs(args.pairs) if args.pairs else [])
     corpus = Corpus(None, None if args.pairs else args.data_dir, own)
     rows, names = rewrites.sentences_of(corpus, args.split), [name for name in args.systems if name != "people"]
@@ -114,7 +118,8 @@ def run_parts(args: argparse.Namespace) -> None:
 
 
 def run_list(args: argparse.Namespace) -> None:
-    found = all_candidates(options.open_engine(args), args.text)
+    engine = options.open_engine(args)
+    found = score(engine.models, all_candidates(engine, args.text))
     if args.json:
         print(json.dumps({"text": args.text, "candidates": [asdict(row) for row in found]}))
         return

@@ -66,7 +66,7 @@ def _study(args: argparse.Namespace, model: str, unseen: bool) -> Any:
 
     progress, settings = ProgressBars(), Settings(args.epochs, args.learning_rate)
     study = Study(targets, represent(model, targets, progress), settings, args.seeds, progress=progress)
-    if args.spans or not (unseen or is_ours(model)):
+    if not (unseen or (is_ours(model) and not args.spans)):
         return study
     corpus = Corpus(None, args.data_dir)
     return replace(study, counted=lambda text: not corpus.may_train(text))
@@ -100,9 +100,17 @@ def run_mdl(args: argparse.Namespace) -> None:
 
 def run_taxonomy(args: argparse.Namespace) -> None:
     (labels, kappa), study = _labels(args), _study(args, args.model, args.unseen)
+    study.hyperboles(labels)  # Fails now, if it will.
     views = study.representations.tokens
     layers = dict(zip(views, args.layers, strict=True)) if args.layers else _best_layers(study.mdl())
     show(study.taxonomy(labels, layers) | {"kappa": kappa}, args.json)
+
+
+def _all_experiments(study: Any, labels: Labels) -> dict[str, Any]:
+    if labels:
+        study.hyperboles(labels)
+    results = {"edge": study.edge(), "mdl": study.mdl()}
+    return results | ({"taxonomy": study.taxonomy(labels, _best_layers(results["mdl"]))} if labels else {})
 
 
 def run_report(args: argparse.Namespace) -> None:
@@ -113,22 +121,17 @@ def run_report(args: argparse.Namespace) -> None:
     runs = [(model, is_ours(model) and not args.spans) for model in args.model or MODELS]
     if ("shipped", True) in runs:
         runs.append((Manifest.read(SHIPPED / KIT).bases["detector"].name, True))
-    args.out.mkdir(parents=True, exist_ok=True)
+    data = "your own spans, while the paper's figures are for its own" if args.spans else "the paper's split of HYPO"
+    method = f"{args.seeds} seeds, {args.epochs} epochs, learning rate {args.learning_rate:g}, on {data}."
     results: dict[str, dict[str, Any]] = {}
     for model, unseen in runs:
         name = f"{model} (unseen)" if unseen else model
         try:
-            study = _study(args, model, unseen)
+            results[name] = _all_experiments(_study(args, model, unseen), {} if unseen else labels)
         except ModelError as error:
             complain(str(error))
             results[name] = {"not_run": True}
-            continue
-        results[name] = {"edge": study.edge(), "mdl": study.mdl()}
-        if labels and not unseen:
-            results[name]["taxonomy"] = study.taxonomy(labels, _best_layers(results[name]["mdl"]))
+        write_report(results, kappa, f"Written by `hyperbole probe report`: {method}", args.out)
     if all("not_run" in result for result in results.values()):
         raise ModelError("no model could be loaded")
-    data = "your own spans, while the paper's figures are for its own" if args.spans else "the paper's split of HYPO"
-    method = f"{args.seeds} seeds, {args.epochs} epochs, learning rate {args.learning_rate:g}, on {data}."
-    write_report(results, kappa, f"Written by `hyperbole probe report`: {method}", args.out)
     print(f"The report is {args.out / 'report.md'}")

@@ -1,4 +1,4 @@
-"""The same work in PyTorch and in CTranslate2, with the shipped weights merged into their bases."""
+"""The same work in PyTorch, with the shipped weights merged into their bases."""
 
 import tempfile
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from hyperbole_engine.hub import fetch_base
 from hyperbole_engine.mask import read
 from hyperbole_engine.mover import matching_spans
 from hyperbole_engine.overgenerate import MAX_TOKENS, Candidate
-from hyperbole_engine.prompts import Mask, MoverPrompts, Prompts, normalise
+from hyperbole_engine.prompts import Mask, MoverPrompts, normalise
 from hyperbole_engine.rank import shortlist
 from hyperbole_engine.rewrite import SHORTLIST, beam_widths, best_of
 from hyperbole_engine.runtime import padded
@@ -23,7 +23,7 @@ from ..masking import Masker
 from ..own import Own
 from ..torch_models import TorchModels
 from ..train import Checkpoint, open_shipped
-from .workload import REQUEST, Workload, measure
+from .workload import REQUEST, Workload, lead_in, measure
 
 
 def _merged(model: str) -> Checkpoint:
@@ -48,11 +48,6 @@ def _bart(checkpoint: Checkpoint, tuned: bool = True) -> Any:
     eos, pad = checkpoint.prompts.eos, model.config.pad_token_id
     model.generation_config = GenerationConfig(decoder_start_token_id=eos, eos_token_id=eos, pad_token_id=pad)
     return model.eval()
-
-
-def _lead_in(prompts: Prompts, mask: Mask) -> list[int]:
-    stem, branch = prompts.lead_in(mask, REQUEST.level)
-    return stem + branch
 
 
 def paper(load: Workload) -> dict[str, Any]:
@@ -81,7 +76,7 @@ def torch_suggest(load: Workload) -> dict[str, Any]:
     def work(masks: Sequence[Mask]) -> None:
         (reading,), found = read(models, [masks[0].sentence]), []
         for mask, width in zip(masks, beam_widths(masks, REQUEST), strict=True):
-            lead = _lead_in(prompts, mask)
+            lead = lead_in(prompts, mask)
             beams = bart.generate(
                 torch.tensor([prompts.source(mask)]),
                 decoder_input_ids=torch.tensor([lead]),
@@ -100,32 +95,18 @@ def torch_suggest(load: Workload) -> dict[str, Any]:
     return measure(work, load.masks)
 
 
-def ctranslate2_infill(load: Workload) -> dict[str, Any]:
-    import ctranslate2
+def convert_infiller(load: Workload) -> dict[str, Any]:
+    """For `translator`, in another process, so that its peak memory is its own."""
+    from ctranslate2.converters import TransformersConverter
 
     checkpoint = _merged("infiller")
-    prompts, tokenizer = checkpoint.prompts, AutoTokenizer.from_pretrained(fetch_base(checkpoint.base))
     with tempfile.TemporaryDirectory() as folder:
         _bart(checkpoint).save_pretrained(folder)
-        tokenizer.save_pretrained(folder)
-        ctranslate2.converters.TransformersConverter(folder).convert(f"{folder}/converted", quantization="int8")
-        translator = ctranslate2.Translator(f"{folder}/converted", compute_type="int8", intra_threads=load.threads)
-
-    def work(masks: Sequence[Mask]) -> None:
-        width, leads = beam_widths(masks, REQUEST)[0], [_lead_in(prompts, mask)[1:] for mask in masks]
-        translator.translate_batch(
-            [tokenizer.convert_ids_to_tokens(prompts.source(mask)) for mask in masks],
-            [tokenizer.convert_ids_to_tokens(lead) for lead in leads],
-            beam_size=width,
-            num_hypotheses=width,
-            length_penalty=0,
-            max_decoding_length=max(map(len, leads)) + MAX_TOKENS + 1,
-        )
-
-    return measure(work, load.masks) | {"peak_mb": None}  # The conversion's, not CTranslate2's.
+        AutoTokenizer.from_pretrained(fetch_base(checkpoint.base)).save_pretrained(folder)
+        TransformersConverter(folder).convert(str(load.scratch / "infiller"), quantization="int8")
+    return {}
 
 
 def torch_scan(load: Workload) -> dict[str, Any]:
     models = _models(load, "detector")
-    models.batch_tokens = 1024  # PyTorch is quicker with larger batches than ours.
     return measure(lambda sentences: read(models, sentences), load.documents)

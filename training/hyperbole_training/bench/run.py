@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hyperbole_engine import Engine, HyperboleError, InputError, store
+from hyperbole_engine.bundle import open_bundle
 from hyperbole_engine.download import Progress, silent
 from hyperbole_engine.rewrite import masks_for, targets
 
@@ -25,7 +26,9 @@ COMPARISONS = (
 )
 
 
-def workload(data_dir: Path, count: int, threads: int, tagger: str, progress: Progress = silent) -> Workload:
+def workload(
+    data_dir: Path, count: int, threads: int, tagger: str, scratch: Path, progress: Progress = silent
+) -> Workload:
     """`count` flagged sentences of GoEmotions and Common Voice, and documents of ten times as many, flagged or not."""
     public, masks = PublicData(data_dir), []
     pool = list(dict.fromkeys(s for name in ("goemotions", "common-voice") for s in public.sentences(name).values()))
@@ -39,7 +42,7 @@ def workload(data_dir: Path, count: int, threads: int, tagger: str, progress: Pr
         raise InputError(f"{data_dir} has too few sentences to time")
     chosen = random.Random(0).sample(pool, min(len(pool), 10 * count * rounds))
     documents = [chosen[i::rounds] for i in range(rounds)]
-    return Workload(engine.models.folder, threads, masks[: count + 1], documents, data_dir, tagger)
+    return Workload(engine.models.folder, threads, masks[: count + 1], documents, data_dir, tagger, scratch)
 
 
 def _run(module: str, name: str, load: Workload) -> dict[str, Any]:
@@ -51,14 +54,23 @@ def _run(module: str, name: str, load: Workload) -> dict[str, Any]:
         return {"not_run": str(error)}
 
 
+def _in_own_process(module: str, name: str, load: Workload) -> dict[str, Any]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_run, module, name, load).result()
+
+
 def bench(load: Workload, progress: Progress = silent) -> dict[str, Any]:
     """A ratio is the peer's median over ours, or None if the peer could not run."""
     turns = dict.fromkeys(turn for peer, ours, _ in COMPARISONS for turn in (("ours", ours), ("peers", peer)))
     results, machine = {}, limits(load.threads)
     for module, name in turns:
         progress(f"Timing {name}", 0, 0)
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            results[name] = pool.submit(_run, module, name, load).result()
+        if name == "ctranslate2_infill":
+            results[name] = _in_own_process(module, "convert_infiller", load) or _in_own_process(
+                "translator", name, load
+            )
+        else:
+            results[name] = _in_own_process(module, name, load)
     for stage in (stage for result in results.values() for stage in result.get("stages", {}).values()):
         if "gop" in stage:  # The least time that the machine's matrix and memory throughput allow.
             floor = max(stage["gop"] / machine["int8_gops"], stage["weights_gb"] / machine["memory_gb_per_s"])
@@ -71,6 +83,7 @@ def bench(load: Workload, progress: Progress = silent) -> dict[str, Any]:
         "ratios": ratios,
         "targets": [target for *_, target in COMPARISONS],
         "threads": load.threads,
+        "precision": open_bundle(load.bundle).precision,
         "sentences": len(load.masks) - 1,
         "sentences_scanned_a_second": round(1000 * len(load.documents[-1]) / results["scan"]["median_ms"]),
         "machine": machine,

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 import psutil
 
-from hyperbole_engine.prompts import Mask
+from hyperbole_engine.prompts import Mask, Prompts
 from hyperbole_engine.rewrite import Request
 
 T = TypeVar("T")
@@ -28,10 +28,16 @@ class Workload:
     documents: Sequence[Sequence[str]]
     data_dir: Path
     tagger: str
+    scratch: Path
 
     @property
     def sentences(self) -> list[str]:
         return [masks[0].sentence for masks in self.masks]
+
+
+def lead_in(prompts: Prompts, mask: Mask) -> list[int]:
+    stem, branch = prompts.lead_in(mask, REQUEST.level)
+    return stem + branch
 
 
 def _peak_megabytes() -> int:

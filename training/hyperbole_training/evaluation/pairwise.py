@@ -48,7 +48,7 @@ def write_pairwise(rows: Sequence[Rewritten], system: str, others: Sequence[str]
 
 
 def tally_pairwise(folder: Path) -> dict[str, Any]:
-    """A win or loss needs more than half of the graders; the rest are ties."""
+    """As in the paper, a row counts if more than half of the graders agree on a win, a loss or a tie."""
     key = [row for _, row in read_columns(folder / KEY, "row", "system", "other", "side")]
     expected = "four letters out of A, B and T, such as ABTA"
     graders = {path: read_answers(path, "[ABT]{4}", expected) for path in sorted(folder.glob("votes-*.tsv"))}
@@ -61,12 +61,12 @@ def tally_pairwise(folder: Path) -> dict[str, Any]:
 
     report: dict[str, Any] = {}
     for system, other in sorted({(row["system"], row["other"]) for row in key}):
-        shares = 100 * (counts[[row["other"] == other for row in key]] > len(graders) / 2).mean(0)
+        decided = (counts[[row["other"] == other for row in key]] > len(graders) / 2).sum(0).tolist()
         paper = PAPER.get(other) if system == "mover" else None
         report[f"{system} against {other}"] = {
-            criterion: {"win": round(win, 1), "loss": round(loss, 1)}
+            criterion: {"win": round(100 * win / max(1, n), 1), "loss": round(100 * loss / max(1, n), 1), "n": n}
             | ({"paper_win": paper[i][0], "paper_loss": paper[i][1]} if paper else {})
-            for i, (criterion, (win, loss, _)) in enumerate(zip(CRITERIA, shares.tolist(), strict=True))
+            for i, (criterion, (win, loss, _), n) in enumerate(zip(CRITERIA, decided, map(sum, decided), strict=True))
         }
     kappa = fleiss_kappa(counts.reshape(-1, 3))
     return report | {"graders": len(graders), "fleiss_kappa": kappa, "paper_fleiss_kappa": PAPER_KAPPA}

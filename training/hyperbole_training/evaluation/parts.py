@@ -1,5 +1,6 @@
 """The figures that MOVER gives for its parts, each beside the paper's."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.mover import load_tagger, pattern_of
+from hyperbole_engine.mover import load_tagger, matching_spans, pattern_of
 from hyperbole_engine.prompts import normalise
 from hyperbole_engine.rank import embed, hyperbole_scores
 from hyperbole_engine.runtime import Models
@@ -25,11 +26,17 @@ PAPER_PROPERTIES = {"measurable": 44, "possible": 27, "conventional": 65}
 
 def masking_report(corpus: Corpus, public: PublicData) -> dict[str, Any]:
     masker, masks = Masker(corpus), list(hypo_spans(public, "dev"))
-    tops = [{(s.start_char, s.end_char) for s in spans} for spans in masker.top_spans(m.sentence for m in masks)]
-    hits = [(mask.start, mask.end) in top for mask, top in zip(masks, tops, strict=True)]
+    exact, overlaps, possible = [], [], []
+    for mask, top in zip(masks, masker.top_spans(mask.sentence for mask in masks), strict=True):
+        every = matching_spans(top[0].doc, masker.patterns) if top else []
+        exact.append(any((span.start_char, span.end_char) == (mask.start, mask.end) for span in top))
+        possible.append(any((span.start_char, span.end_char) == (mask.start, mask.end) for span in every))
+        overlaps.append(any(span.start_char < mask.end and mask.start < span.end_char for span in top))
     return {
         "patterns": {"value": len(masker.patterns), "paper": 262},
-        "top_3_exact_match_on_dev": share(hits) | {"paper": 0.86},
+        "top_3_exact_match_on_dev": share(exact) | {"paper": 0.86},
+        "top_3_overlap_on_dev": share(overlaps),
+        "dev_spans_with_a_known_pattern": share(possible),
     }
 
 
@@ -68,12 +75,11 @@ def sample_report(path: Path, tagger: str) -> dict[str, Any]:
     report: dict[str, Any] = {"precision": share(labels) | {"paper": 0.94}}
     spans = []
     for place, row in hyperboles:
-        if phrase := normalise(row.get("span", "")).lower():
+        if phrase := normalise(row.get("span", "")):
             doc = load_tagger(tagger)(normalise(row["sentence"]))
-            starts = [token.idx for token in doc if doc.text.lower().startswith(phrase, token.idx)]
-            if not starts:
+            if not (found := re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", doc.text, re.IGNORECASE)):
                 raise InputError(f"{place}: the span {row['span']!r} is not in the sentence")
-            spans.append(doc.char_span(starts[0], starts[0] + len(phrase), alignment_mode="expand"))
+            spans.append(doc.char_span(*found.span(), alignment_mode="expand"))
     if spans:
         patterns = Counter(map(pattern_of, spans))
         report |= {

@@ -3,8 +3,9 @@
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from hyperbole_engine.runtime import Models
 
 from ..corpus import Corpus
 from ..masking import Masker
+from ..public import key
 
 SYSTEMS = ("r1", "r3", "bart", "mover", "no-paraphrase", "no-ranker", "copy", "mflag", "shipped")
 RETRIEVED = 5
@@ -41,15 +43,15 @@ def score(models: Models, found: Sequence[Candidate]) -> list[Scored]:
     return sorted(rows, key=lambda row: (-row.score, -row.hyperbole))
 
 
-def all_candidates(engine: Engine, sentence: str) -> list[Scored]:
-    """Table 7. With a MOVER bundle these are as the paper has them, before the product's guards."""
+def all_candidates(engine: Engine, sentence: str) -> list[Candidate]:
+    """With a MOVER bundle these are as the paper has them, before the product's guards."""
     models, (reading,) = engine.models, engine.read([sentence])
     if reading.skipped == TOO_LONG:
         raise InputError("the text is too long: give one sentence")
     if models.manifest.mover.patterns:
-        return score(models, infill_sentences(models, pattern_masks(models, sentence), LEVEL))
+        return infill_sentences(models, pattern_masks(models, sentence), LEVEL)
     masks = masks_for(sentence, reading, targets(reading, LEVEL, engine.calibration), lambda start, end: True)
-    return score(models, candidates(models, masks, Request(LEVEL)) if masks else [])
+    return candidates(models, masks, Request(LEVEL)) if masks else []
 
 
 class Systems:
@@ -61,12 +63,14 @@ class Systems:
         self._corpus = corpus
         self._open = cache(open_engine)
         self._folders = {"--mover": mover, "--untuned": untuned}
-        self._candidates = cache(all_candidates)
+        self._candidates = lru_cache(1)(self._scored)
 
     def check(self, names: Sequence[str]) -> None:
         """Report a missing input before any system runs."""
         given = {**self._folders, "--hyperboles": self._corpus.own.hyperboles}
-        needs = dict.fromkeys(("mover", "no-paraphrase", "no-ranker"), ("--mover",)) | {"bart": ("--untuned",)}
+        needs = dict.fromkeys(("mover", "no-paraphrase", "no-ranker"), ("--mover",)) | {
+            "bart": ("--mover", "--untuned")
+        }
         for name in names:
             for option in ("--mover", "--hyperboles") if name in ("r1", "r3") else needs.get(name, ()):
                 if not given[option]:
@@ -76,7 +80,12 @@ class Systems:
         engine = self._open(self._folders[option])
         if not engine.models.manifest.mover.patterns:
             raise InputError(f"{option}: {self._folders[option]} has no infiller that was trained as MOVER's is")
+        if option == "--mover" and not engine.models.manifest.mover.classifier:
+            raise InputError(f"{option}: {self._folders[option]} has no classifier that was trained as MOVER's is")
         return engine
+
+    def _scored(self, infiller: str, sentence: str) -> list[Scored]:
+        return score(self._paper("--mover").models, all_candidates(self._paper(infiller), sentence))
 
     def rewrite(self, name: str, sentence: str) -> str:
         match name:
@@ -90,7 +99,7 @@ class Systems:
                 return self._nearest(sentence)[0]
             case "r3":
                 return self._replace(sentence)
-        found = self._candidates(self._paper("--untuned" if name == "bart" else "--mover"), sentence)
+        found = self._candidates("--untuned" if name == "bart" else "--mover", sentence)
         if not found:
             return sentence
         if name == "no-ranker":
@@ -106,7 +115,8 @@ class Systems:
 
     @cached_property
     def _index(self) -> tuple[list[str], np.ndarray]:
-        sentences = list(filter(self._corpus.may_train, self._corpus.own.hyperboles))
+        gold = {key(sentence) for pair in self._corpus.own.pairs for sentence in pair.sentences}
+        sentences = [s for s in self._corpus.own.hyperboles if self._corpus.may_train(s) and key(s) not in gold]
         if not sentences:
             raise InputError("every sentence of --hyperboles is a dev or test sentence")
         return sentences, embed(self._paper("--mover").models, sentences)
@@ -120,12 +130,17 @@ class Systems:
     def _masker(self) -> Masker:
         return Masker(self._corpus, self._paper("--mover").models.manifest.mover.patterns)
 
+    @cached_property
+    def _spans(self) -> dict[str, list[Any]]:
+        sentences, _ = self._index
+        return dict(zip(sentences, self._masker.top_spans(sentences), strict=True))
+
     def _replace(self, sentence: str) -> str:
         nearest, doc = self._nearest(sentence), self._masker.tagger(normalise(sentence))
         swaps = [
             Candidate(Mask(sentence, ours.start_char, ours.end_char), LEVEL, theirs.text, 0.0, len(theirs))
-            for spans in self._masker.top_spans(nearest)
-            for theirs in spans
+            for retrieved in nearest
+            for theirs in self._spans[retrieved]
             for ours in matching_spans(doc, {pattern_of(theirs)})
         ]
         return score(self._paper("--mover").models, swaps)[0].text if swaps else nearest[0]

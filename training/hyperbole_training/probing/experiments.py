@@ -124,13 +124,16 @@ class Study:
             }
         return report
 
+    def hyperboles(self, labels: Mapping[str, Sequence[str]]) -> list[int]:
+        """The held-out hyperbolic spans that have taxonomy labels."""
+        held_out = {i: self.targets[i] for i in torch.cat([self._part("dev"), self._part("test")]).tolist()}
+        if not (chosen := [i for i, t in held_out.items() if key(t.text) in labels and t.label != "literal"]):
+            raise InputError("none of the sentences with taxonomy labels is among the dev or test sentences that count")
+        return chosen
+
     def taxonomy(self, labels: Mapping[str, Sequence[str]], layers: Mapping[str, int]) -> dict[str, Any]:
         """`labels` has each hyperbole's categories, by the key of its sentence."""
-        held_out = torch.cat([self._part("dev"), self._part("test")]).tolist()
-        chosen = [i for i in held_out if key(self.targets[i].text) in labels]
-        if not chosen:
-            raise InputError("none of the sentences with taxonomy labels is among the dev or test sentences that count")
-        report = {}
+        report, chosen = {}, self.hyperboles(labels)
         for view, layer in layers.items():
             runs = (self._predict(self._task(view, layer), torch.tensor(chosen), seed) for seed in range(self.seeds))
             right = np.array([truth == answers for truth, answers in runs])
