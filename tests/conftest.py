@@ -16,7 +16,7 @@ from hyperbole_training.public import split_of
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200, database=None)
 settings.load_profile("seeded")
 
-LOUD = ["The tram took a million years.", "The gate is at the end of the universe."]
+LOUD = ["The tram took a million years.", "The gate is older than the entire universe."]
 FLAT = ["The tram took a long time.", "The gate is number 12."]
 
 

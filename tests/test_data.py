@@ -2,7 +2,9 @@ import hashlib
 import random
 import tomllib
 
+import numpy as np
 import pytest
+import spacy
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -10,6 +12,7 @@ from hyperbole_engine import HyperboleError, InputError
 from hyperbole_engine.prompts import Prompts
 from hyperbole_training.corpus import Corpus
 from hyperbole_training.fetch import SOURCES, fetch
+from hyperbole_training.own import Own
 from hyperbole_training.pairs import diff_pair, parse_slots, read_pairs
 from hyperbole_training.public import key, split_of
 from support.processes import ROOT, hyperbole
@@ -113,15 +116,20 @@ def test_no_dev_or_test_sentence_is_trained_on(tmp_path, engine):
         "corpus/eval/neutral-test.txt": held[-1],
         "corpus/pairs/a.txt": f"{dev_line}\nThe yak is {{slow|a|b|c}}!\nThe gnu is {{large|huge|b|c}}.",
         "corpus/pairs/b.txt": "The sofa is {really heavy|a|b|c}.",
+        "corpus/sayings/a.txt": "The yak is {slow|a snail}.",
         "corpus/neutral/a.txt": "\n".join(shouted),
         "corpus/sensitive/a.txt": "\n".join(shouted),
         "corpus/labels/a.tsv": "".join(f"common-voice:{n}\tliteral\t0\t1\ta\tb\tc\n" for n in range(1, len(held) + 1)),
-        "corpus/grades/train.tsv": "".join(f"text:{s}\t0\t1\tmild\tx\t2\n" for s in held),
+        "corpus/grades/train.tsv": "".join(f"text:{s}\t0\t1\tmild\tx\t2\ntext:{s}\t0\t1\tmild\ty\t0\n" for s in held),
     }
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content)
-    corpus = Corpus(tmp_path / "corpus", tmp_path / "data", [diff_pair(sentence, "Other.") for sentence in held])
+    tagger, ours = spacy.blank("en"), [*held, "The sofa is really heavy."]
+    tagger.vocab.set_vector("sofa", np.ones(2, "f"))
+    tagger.to_disk(tmp_path / "tagger")
+    own = Own([diff_pair(s, "Other.") for s in held], [(s, True) for s in ours], ours, str(tmp_path / "tagger"))
+    corpus = Corpus(tmp_path / "corpus", tmp_path / "data", own)
 
     class Spy(Prompts):
         def sentence(self, text):

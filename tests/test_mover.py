@@ -98,7 +98,7 @@ def test_tables_4_and_5(bundle, folder, corpus, command, tmp_path):
     bundles = ["--mover", bundle, "--untuned", bundle]
     table = command("eval", "rewrites", *data, *bundles, *inputs(folder), "--out", outputs, "--json")
     assert tuple(table) == SYSTEMS
-    assert (table["copy"]["bleu"], table["copy"]["paper_bleu"]) == (pytest.approx(22.4, abs=0.1), 51.69)
+    assert (table["copy"]["bleu"], table["copy"]["paper_bleu"]) == (pytest.approx(27.78, abs=0.01), 51.69)
     first = json.loads(outputs.read_text().splitlines()[0])["outputs"]
     assert (first["r1"], first["mflag"]) == ("The tram took a century.", "The tram took ages.")
     assert first["r3"] not in (first["r1"], first["copy"])
