@@ -13,6 +13,8 @@ from . import bundle
 from .errors import Cancelled
 from .prompts import MoverPrompts, Prompts
 
+SLOWER_FUSED = ["SkipLayerNormFusion"]  # That kernel takes longer than the two that it replaces.
+
 Cancel = Callable[[], bool]
 
 
@@ -91,7 +93,9 @@ class Models:
                     options.add_session_config_entry("session.x64quantprecision", "1")  # Makes weights unsigned.
                 path = bundle.graph_file(self.folder, graph)
                 try:
-                    self._sessions[graph] = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+                    self._sessions[graph] = onnxruntime.InferenceSession(
+                        path, options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSED
+                    )
                 except Exception as error:  # ONNX Runtime's errors have no common base.
                     raise bundle.damaged(self.folder, f"{path.name}: {error}") from error
             return self._sessions[graph]
