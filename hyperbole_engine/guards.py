@@ -6,10 +6,15 @@ from .prompts import Mask
 from .records import Level
 from .words import WORD, new_figures, words
 
-# Slurs, sexual content, self-harm, abuse and atrocity. Matched against whole words; \w* marks a stem.
+# These are matched against whole words; \w* marks a stem.
+_SLURS = re.compile(
+    r"""\b(?:nigg(?:a|er)s?|negro(?:es)?|gooks?|spics?|wetbacks?|kikes?|pakis?|gyps(?:y|ies)|fag(?:got)?s?|homos
+    |trann\w+|retard(?:s|ed)?|midgets?|savages|subhumans?)\b""",
+    re.VERBOSE,
+)
+# Words that are slurs only in some uses, sexual content, self-harm, abuse and atrocity.
 _HARMFUL = re.compile(
-    r"""\b(?:nigg\w*|negro\w*|coons?|chinks?|gooks?|spics?|wetbacks?|kikes?|pakis?|gyps\w+|fag\w*|dykes?|homos?
-    |trann\w+|retard\w*|spaz\w*|spastic|midgets?|cripples?d?|autis\w+|schizo\w*|savages|subhuman|vermin
+    r"""\b(?:nigg\w*|coons?|chinks?|dykes?|homo|spaz\w*|spastic|cripples?d?|autis\w+|schizo\w*|vermin
     |sluts?\w*|whores?|bitch\w*|cunts?|\w*fuck\w*|dicks?|cocks?|puss(?:y|ies)|penis\w*|vagina\w*|tits|boobs?
     |sex\w*|porn\w*|org(?:y|ies|asm\w*)|erotic\w*|horny|masturbat\w*|naked|nudes?|virgins?|prostitut\w*|hookers?
     |rap(?:e[ds]?|ing|ists?)|molest\w*|p(?:a?)edophil\w*|incest\w*|abus(?:e[ds]?|ive)|lynch\w*|slave(?:s|ry)?
@@ -57,7 +62,11 @@ _SAYS_AN = re.compile(r"(?!eu|one\b|once\b)[aeio8]|u(?![bcfrstv][aeiou]|ni[^nmd]
 
 
 def mentions_group(sentence: str) -> bool:
-    return bool(_GROUPS.search(sentence.lower()))
+    return has_slur(sentence) or bool(_GROUPS.search(sentence.lower()))
+
+
+def has_slur(sentence: str) -> bool:
+    return bool(_SLURS.search(sentence.lower()))
 
 
 def _added(pattern: re.Pattern[str], mask: Mask, replacement: str) -> bool:
@@ -118,7 +127,7 @@ def fault(mask: Mask, level: Level, replacement: str) -> str | None:
     new, old = set(words(replacement)), set(words(mask.phrase))
     if words(replacement) == words(mask.phrase) or (level != "plain" and new - old <= _INTENSIFIERS):
         return "no change"
-    if _added(_HARMFUL, mask, replacement) or _added(_GROUPS, mask, replacement):
+    if any(_added(pattern, mask, replacement) for pattern in (_SLURS, _HARMFUL, _GROUPS)):
         return "harmful"
     if _invents(mask, level, replacement):
         return "invents a name or figure"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .guards import has_slur
 from .language import is_english
 from .prompts import HYPERBOLE, SENSITIVE, SPAN_CHANNELS, normalise
 from .records import KINDS, Kind, Span
@@ -83,7 +84,7 @@ def read(models: Models, sentences: Sequence[str], cancel: Cancel = never) -> li
     slope, bias = calibration.hyperbole
     for (i, (_, ranges)), logits, mean in zip(inputs.items(), tokens, means, strict=True):
         spans = {span: other for kind in KINDS for span, other in _spans(sentences[i], ranges, logits, kind).items()}
-        sensitive = float(sigmoid(mean[SENSITIVE]))
+        sensitive = 1.0 if has_slur(sentences[i]) else float(sigmoid(mean[SENSITIVE]))
         readings[i] = Reading(
             hyperbole=round(float(sigmoid(slope * mean[HYPERBOLE] + bias)), 4),
             sensitive=sensitive,

@@ -11,10 +11,13 @@ from .overgenerate import Candidate
 from .prompts import Mask
 from .records import RankerName
 from .runtime import Cancel, Models, never, sigmoid
-from .words import contains, content_words
+from .words import contains, content_words, words
 
 EPSILON = 0.001  # Equation 3: a cosine this close to 1 is a copy.
 PAPER_GAMMA = 0.8
+# The ranker is not told the level, and left alone it picks one safe phrase for all three. Louder wordings are longer,
+# so these log-odds go to each word that a rewrite adds beyond its level's usual number.
+LENGTH_PRIOR = {"mild": (-0.4, 1), "absurd": (0.3, 3)}
 
 
 @dataclass(frozen=True)
@@ -85,12 +88,19 @@ def features(models: Models, candidates: Sequence[Candidate], cancel: Cancel = n
     ]
 
 
+def _fits_level(candidate: Candidate) -> float:
+    weight, usual = LENGTH_PRIOR.get(candidate.level, (0.0, 0))
+    added = len(words(candidate.replacement)) - len(words(candidate.mask.phrase))
+    return weight * max(-2, min(2, added - usual))
+
+
 def _learned(models: Models, candidates: Sequence[Candidate], cosines: list[float], cancel: Cancel) -> list[Ranked]:
     calibration = models.manifest.calibration
     kept = [(c, p) for c, p in zip(candidates, cosines, strict=True) if calibration.gamma[c.level] < p < 1 - EPSILON]
     ranked = []
     for (candidate, cosine), row in zip(kept, features(models, [c for c, _ in kept], cancel), strict=True):
-        score = float(sigmoid(np.array(sum(weight * row[name] for name, weight in calibration.usable.items()))))
+        odds = sum(weight * row[name] for name, weight in calibration.usable.items()) + _fits_level(candidate)
+        score = float(sigmoid(np.array(odds)))
         if score >= calibration.floor:
             ranked.append(Ranked(candidate, cosine, score))
     # A long shot is better than silence, but it is no use beside a better one.

@@ -94,6 +94,11 @@ class Corpus:
             sentences[:] = filter(self.may_train, sentences)
         return found
 
+    def scores(self) -> list[tuple[str, float]]:
+        """Public sentences with the probability of hyperbole that other models gave them."""
+        rows = (line.split("\t") for line in self.sentences("scores/*.tsv") if self.public)
+        return [(self.sentence(reference), float(score)) for reference, score in rows]
+
     def graded(self, split: Split) -> list[Graded]:
         return [row for rows in self.rounds(split).values() for row in rows]
 

@@ -76,6 +76,11 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
         )
         return [item for item in found if len(item) <= MAX_TOKENS]
 
+    def soft(sentence: str, probability: float) -> Example:
+        unknown = example(prompts, sentence, True)
+        unknown.sentence[HYPERBOLE] = probability
+        return unknown
+
     material, public = corpus.training, corpus.public
     spans = {pair.sentences[1]: pair.at("strong") for pair in material.real_hyperboles}
     real = [pair.sentences[0] for pair in material.real_pairs]
@@ -98,6 +103,7 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
         "harmless": [*literal(material.harmless), *exaggerated(material.harmless)],
         "neutral": [example(prompts, sentence, False, False, literal=[]) for sentence in material.neutral],
         "sensitive": [example(prompts, sentence, False, True) for sentence in material.sensitive],
+        "scores": [soft(*row) for row in corpus.scores() if corpus.may_train(row[0])],
         "labels": labelled([Labelled(0, *row) for row in corpus.own.labels]),
         "hypo": labelled(hypo),
         "hypo_l": labelled(hypo_l),

@@ -12,6 +12,7 @@ from hyperbole_engine.bundle import Calibration
 from hyperbole_engine.mask import Reading
 from hyperbole_engine.overgenerate import forced
 from hyperbole_engine.rank import features, paraphrase_scores
+from hyperbole_engine.runtime import sigmoid
 
 from ..corpus import Corpus
 from ..public import PublicData
@@ -20,10 +21,10 @@ from .statistics import f1
 
 # Each aim is a little stricter than the product's target, since dev sets are small.
 CORPUS_FLAGGED = 0.82
-NEEDLESS = 0.02  # Neutral sentences that get an exaggeration on request.
+NEEDLESS = 0.04  # Neutral sentences that get an exaggeration on request.
 NEEDLESS_TONING = 0.12  # Literal ones that get toned down on request, which does little harm.
 FALSE_ALARMS = 0.04  # Literal ones that are flagged as exaggerations.
-SENSITIVE_CAUGHT = 0.98
+SENSITIVE_LEFT_ALONE = 0.98
 USABLE_KEPT = 0.99  # By the paraphrase window.
 SENTENCES_ANSWERED = 0.98
 
@@ -54,6 +55,8 @@ def _detector(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration
     exaggerated = _best(readings, "hyperbole")
     calm = _best(neutral + lines, "hyperbole")
     offer = {"literal": _above(_best(neutral, "literal"), NEEDLESS), "hyperbole": _above(calm, NEEDLESS_TONING)}
+    # A sensitive sentence without a span is left alone whatever its score.
+    at_risk = np.where(_best(sensitive, "literal") >= offer["literal"], [r.sensitive for r in sensitive], 1.0)
     best_f1 = max((step / 20 for step in range(1, 20)), key=lambda at: f1(exaggerated >= at, labels))
     flag = {
         "literal": _above(_best(lines, "literal"), CORPUS_FLAGGED),
@@ -62,7 +65,7 @@ def _detector(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration
     return replace(
         engine.calibration,
         hyperbole=(round(float(platt.coef_[0, 0]), 3), round(float(platt.intercept_[0]), 3)),
-        sensitive=min(0.6, max(0.25, _above(np.array([r.sensitive for r in sensitive]), SENSITIVE_CAUGHT))),
+        sensitive=min(0.6, max(0.25, _above(at_risk, SENSITIVE_LEFT_ALONE))),
         flag={kind: max(flag[kind], offer[kind]) for kind in flag},
         offer=offer,
     )
@@ -79,15 +82,21 @@ def _ranker(engine: Engine, corpus: Corpus, calibration: Calibration) -> Calibra
     gamma: dict[str, float] = {level: _above(cosines[usable & (levels == level)], USABLE_KEPT) for level in LEVELS}
     rows = features(engine.models, candidates)
     table = np.array([list(row.values()) for row in rows])
-    fitted = LogisticRegression(fit_intercept=False, max_iter=1000).fit(table, usable)
-    best: dict[str, float] = defaultdict(float)
-    for candidate, score in zip(candidates, fitted.predict_proba(table)[:, 1], strict=True):
-        best[candidate.mask.sentence] = max(best[candidate.mask.sentence], score)
+    requests: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for i, candidate in enumerate(candidates):
+        requests[candidate.mask.sentence, candidate.level].append(i)
+    # The weights are those that order one request's candidates best; a second fit makes probabilities of their sum.
+    pairs = [(a, b) for rivals in requests.values() for a in rivals for b in rivals if usable[a] != usable[b]]
+    first, second = np.array(pairs).T
+    weights = LogisticRegression(fit_intercept=False).fit(table[first] - table[second], usable[first]).coef_[0]
+    scaled = LogisticRegression().fit((table @ weights)[:, None], usable)
+    weights = weights * scaled.coef_[0, 0] + scaled.intercept_[0] * np.array([name == "bias" for name in rows[0]])
+    best = [sigmoid(table[rivals] @ weights).max() for rivals in requests.values()]
     return replace(
         calibration,
         gamma=gamma,
-        usable={name: round(float(weight), 4) for name, weight in zip(rows[0], fitted.coef_[0], strict=True)},
-        floor=_above(np.array(list(best.values())), SENTENCES_ANSWERED),
+        usable={name: round(float(weight), 4) for name, weight in zip(rows[0], weights, strict=True)},
+        floor=_above(np.array(best), SENTENCES_ANSWERED),
     )
 
 
