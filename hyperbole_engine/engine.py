@@ -12,6 +12,7 @@ from . import mask, store
 from .download import Progress, silent
 from .errors import InputError
 from .formats import paragraphs
+from .guards import has_slur
 from .mask import Reading
 from .mover import pattern_masks
 from .prompts import Mask
@@ -24,6 +25,7 @@ from .words import WORD
 
 MAX_CHARACTERS = 20_000  # For `score` and `suggest`. Documents go through `hyperbole_engine.document`.
 MAX_SPAN_WORDS = 20
+SLUR_REACH = 100  # Characters.
 CACHED_SENTENCES = 1000  # Enough for a message that is sent again at each keystroke. A Document keeps its own.
 
 
@@ -38,6 +40,11 @@ class Located:
     @property
     def text(self) -> str:
         return self.paragraph.text[self.start : self.end]
+
+    @property
+    def near_slur(self) -> bool:
+        """Whether there is one in this sentence or just before it, so that a "they" here may mean its target."""
+        return has_slur(self.paragraph.text[max(0, self.start - SLUR_REACH) : self.end])
 
     def to_source(self, start: int = 0, end: int | None = None) -> tuple[int, int]:
         return self.paragraph.to_source(self.start + start, self.end if end is None else self.start + end)
@@ -147,6 +154,7 @@ class Engine:
             ]
             found.sort(key=lambda item: -item[1][0].score)
             work = [(s, masks) for s, spans in found if (masks := self._masks(s, read[s], spans))]
+        work = [(sentence, masks) for sentence, masks in work if level == "plain" or not sentence.near_slur]
         # Each sentence's best comes before any sentence's second; only as many are tried as that takes.
         offers: list[list[Suggestion]] = []
         for sentence, masks in work[: n + 2]:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal
 
@@ -82,22 +82,26 @@ def _switches(source: str) -> list[int]:
     return offsets
 
 
-def _eligible(
-    document: Document, paragraph: Paragraph, thresholds: dict[Kind, float], calibration: Calibration
-) -> Iterator[Flag]:
-    quoted: list[int] | None = None
-    for sentence in document.sentences(paragraph, split=False):
-        if not (reading := document.reading(sentence)):
-            continue
-        for span in (span for kind, threshold in thresholds.items() for span in reading.of(kind, threshold)):
-            if span.kind == "literal" and (
-                not sentence.editable(span.start, span.end) or off_limits(sentence.text, reading, "strong", calibration)
-            ):
-                continue
-            if quoted is None:
-                quoted = [at for quotation in _QUOTATION.finditer(paragraph.text) for at in quotation.span()]
-            if bisect_right(quoted, sentence.start + span.start) % 2 == 0:
-                yield Flag(*sentence.to_source(span.start, span.end), sentence, span)
+def _spans(document: Document, paragraph: Paragraph, thresholds: dict[Kind, float]) -> list[tuple[Located, Span]]:
+    """Best first, and none in someone else's words."""
+    found = [
+        (sentence, span)
+        for sentence in (() if paragraph.quoted else document.sentences(paragraph, split=False))
+        if (reading := document.reading(sentence)) and not reading.skipped
+        for span in reading.spans
+        if span.score >= thresholds.get(span.kind, 2)
+    ]
+    if found and any(mark in paragraph.text for mark in "“«\"‘'"):
+        quoted = [at for quotation in _QUOTATION.finditer(paragraph.text) for at in quotation.span()]
+        found = [(s, span) for s, span in found if bisect_right(quoted, s.start + span.start) % 2 == 0]
+    return sorted(found, key=lambda item: -item[1].score)
+
+
+def _may_exaggerate(document: Document, sentence: Located, span: Span, calibration: Calibration) -> bool:
+    reading = document.reading(sentence)
+    if not reading or sentence.near_slur or off_limits(sentence.text, reading, "strong", calibration):
+        return False
+    return sentence.editable(span.start, span.end)
 
 
 def flags(
@@ -114,11 +118,13 @@ def flags(
     chosen: list[Flag] = []
     for paragraph in document.paragraphs:
         best: dict[int, Flag] = {}
-        for flag in () if paragraph.quoted else _eligible(document, paragraph, thresholds, calibration):
-            if flag.sentence == held or bisect_right(switches, flag.start) % 2 or (ignored and flag.key in ignored):
+        for sentence, span in _spans(document, paragraph, thresholds):
+            group = {"paragraph": 0, "sentence": sentence.start, "all": sentence.start + span.start}[policy.density]
+            if group in best or sentence == held:  # The costlier checks are for a span that would be shown.
                 continue
-            group = {"paragraph": 0, "sentence": flag.sentence.start, "all": flag.start}[policy.density]
-            if group not in best or flag.span.score > best[group].span.score:
+            flag = Flag(*sentence.to_source(span.start, span.end), sentence, span)
+            hidden = bisect_right(switches, flag.start) % 2 or (ignored and flag.key in ignored)
+            if not hidden and (span.kind != "literal" or _may_exaggerate(document, sentence, span, calibration)):
                 best[group] = flag
         chosen += sorted(best.values(), key=lambda flag: flag.start)
     return chosen

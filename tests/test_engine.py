@@ -136,6 +136,7 @@ def test_everyday_figures_still_work(engine):
 def test_a_group_is_not_attacked_even_on_request(engine):
     assert engine.suggest("Those immigrants are lazy.", span="lazy").suggestions == ()
     assert engine.suggest("The savages were noisy.", span="noisy").suggestions == ()
+    assert engine.suggest("Here come the savages. They are very noisy.").suggestions == ()
 
 
 def test_code_and_addresses_are_never_rewritten(engine):

@@ -120,6 +120,8 @@ class Offers:
         """With `more`, new ones take the place of those offered so far, until there are no others."""
         if not more and (offers := self.cached(subject, level, avoid)) is not None:
             return offers
+        if subject.sentence.near_slur and not subject.down:
+            return []
         key = subject.masks, subject.down, level
         seen = self._made.get(key, ([], ()))[1] if more else ()
         made: list[tuple[Level, Suggestion]] = []
