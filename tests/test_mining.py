@@ -39,6 +39,7 @@ def test_a_tables_first_column_is_read_and_held_out_text_is_not(tmp_path):
     [
         "It is cold, so cold.;1\n",
         'id,text\n1,"It is cold,\nso cold."\n',
+        'id, text\n1, "It is cold, so cold."\n',
         "Sentences\nIt is cold, so cold.\n",
         'sep=,\nMy notes,\nSentence,n\n"It is cold, so cold.",1\n',
     ],

@@ -40,7 +40,7 @@ def read_labels(path: Path) -> list[tuple[str, bool]]:
         rows = list(read_rows(path, {"sentence", "text"}, {"label", "hyperbole", "hyperbolic"}))
     labels = []
     for number, (sentence, *label) in rows:
-        if len(label) > 1 or len(sentence) > MAX_CHARACTERS:
+        if len(label) > 1 or not 0 < len(sentence) <= MAX_CHARACTERS:
             raise InputError(f"{path}:{number}: expected a sentence (up to {MAX_CHARACTERS} characters), then 1 or 0")
         if any(label):
             labels.append((sentence, yes_or_no(label[0], f"{path}:{number}")))

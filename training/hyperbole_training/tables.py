@@ -70,14 +70,16 @@ def is_table(path: Path) -> bool:
 def _stream_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     lines = (item for item in stream_lines(path) if not item[1].startswith("sep="))
     head = list(islice(lines, 20))
-    # A comma that has a space after it is prose.
-    delimiter = max(DELIMITERS, key=lambda d: sum(bool(re.search(rf"[{d}](?! )", line)) for _, line in head))
+    # A comma with a space after it is prose, except in a line of one-word headings.
+    cut = r"[{0}](?! )|^\w+(?:[{0}] \w+)+$"
+    delimiter = max(DELIMITERS, key=lambda d: sum(bool(re.search(cut.format(d), line)) for _, line in head))
     lines = chain(head, lines)
     for number, line in lines:
         # Only in a CSV file does a quoted cell go on over several lines.
         rest = (f" {more}" for _, more in lines) if delimiter != "\t" else ()
         try:
-            yield number, [cell.strip() for cell in next(csv.reader(chain([line], rest), delimiter=delimiter))]
+            row = next(csv.reader(chain([line], rest), delimiter=delimiter, skipinitialspace=True))
+            yield number, [cell.strip() for cell in row]
         except csv.Error as error:
             raise InputError(f"{path}:{number}: {error}") from error
 

@@ -20,13 +20,14 @@ def read_answers(path: Path, answer: str, expected: str) -> dict[int, str]:
     """Lines that start with a row's number and end with its answer; so a filled-in copy of the sheet will do."""
     answers: dict[int, str] = {}
     for number, line in read_lines(path):
-        cells = [cell.strip('"') for cell in re.split(r"[\s,;]+", line.strip(",; \t"))]
+        cells = [cell.strip('"').removesuffix(".0") for cell in re.split(r"[\s,;]+", line.strip(",; \t"))]
         if not cells[0].isdigit() and not answers:
             continue  # A title or headings.
         if any(cells):
             if len(cells) < 2 or not cells[0].isdigit() or not re.fullmatch(answer, cells[-1].upper()):
                 raise InputError(f"{path}:{number}: expected a row's number and {expected}")
-            answers[int(cells[0])] = cells[-1].upper()
+            if answers.setdefault(int(cells[0]), cells[-1].upper()) != cells[-1].upper():
+                raise InputError(f"{path}:{number}: row {cells[0]} has another answer above; its number comes first")
     return answers
 
 

@@ -26,11 +26,12 @@ class Target:
 def _targets(line: str, split: Split) -> list[Target]:
     record, found = json.loads(line), []
     words = list(re.finditer(r"\S+", record["text"]))
+    text = re.sub(r"\s", " ", record["text"])
     for target in record["targets"]:
         first, after = target["span1"]
         if not 0 <= first < after <= len(words):
             raise ValueError(f"span1 {[first, after]} is empty, or outside the {len(words)} words of the text")
-        found.append(Target(record["text"], words[first].start(), words[after - 1].end(), str(target["label"]), split))
+        found.append(Target(text, words[first].start(), words[after - 1].end(), str(target["label"]), split))
     return found
 
 
