@@ -68,7 +68,7 @@ def is_table(path: Path) -> bool:
 
 
 def _stream_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    lines = (item for item in stream_lines(path) if not item[1].startswith("sep="))
+    lines: Iterator[tuple[int, str]] = (item for item in stream_lines(path) if not item[1].startswith("sep="))
     head = list(islice(lines, 20))
     # A comma with a space after it is prose, except in a line of one-word headings.
     cut = r"[{0}](?! )|^\w+(?:[{0}] \w+)+$"
