@@ -22,7 +22,7 @@ SECOND_SPAN = 0.4  # A second span is tried if it has this share of the best one
 CLEARLY = 0.7  # The hyperbole score from which an exaggeration is offered a larger one.
 STILL_LOUD = 0.5
 DARKER = 4  # A sensitive rewrite is dropped if it multiplies the odds of that by this much.
-GROUP_CAUTION = 0.2  # Where a group of people is named, this share of the usual sensitivity is enough.
+GROUP_CAUTION = 0.15  # Where a group of people is named, this share of the usual sensitivity is enough.
 
 
 @dataclass(frozen=True)
