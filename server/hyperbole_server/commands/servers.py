@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import os
 from typing import Any
 
@@ -34,6 +35,7 @@ def run_lsp(args: argparse.Namespace) -> None:
     from ..lsp.features import create
     from ..lsp.transport import serve
 
+    gc.set_threshold(50_000)  # Each edit of a long document makes many small objects; by default, collecting lags it.
     asyncio.run(serve(create(args.models, args.threads), out))
 
 
