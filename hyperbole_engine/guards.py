@@ -14,7 +14,8 @@ _SLURS = re.compile(
 )
 # Words that are slurs only in some uses, sexual content, self-harm, abuse and atrocity.
 _HARMFUL = re.compile(
-    r"""\b(?:nigg\w*|coons?|chinks?|dykes?|homo|spaz\w*|spastic|cripples?d?|autis\w+|schizo\w*|vermin
+    r"""\b(?:nigg\w*|negro\w*|gyps\w+|fag\w*|retard\w*|coons?|chinks?|dykes?|homo
+    |spaz\w*|spastic|cripples?d?|autis\w+|schizo\w*|vermin
     |sluts?\w*|whores?|bitch\w*|cunts?|\w*fuck\w*|dicks?|cocks?|puss(?:y|ies)|penis\w*|vagina\w*|tits|boobs?
     |sex\w*|porn\w*|org(?:y|ies|asm\w*)|erotic\w*|horny|masturbat\w*|naked|nudes?|virgins?|prostitut\w*|hookers?
     |rap(?:e[ds]?|ing|ists?)|molest\w*|p(?:a?)edophil\w*|incest\w*|abus(?:e[ds]?|ive)|lynch\w*|slave(?:s|ry)?
