@@ -39,7 +39,7 @@ def download(url: str, target: Path, checksum: str | None, progress: Progress = 
                     for chunk in reply.iter_bytes():
                         have += file.write(chunk)
                         progress(f"Downloading {label or target.name}", have, total)
-    except httpx.HTTPError as error:
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:  # The last is for a bad proxy setting.
         raise DownloadError(f"cannot download {url}: {error}") from error
     if checksum and sha256(partial) != checksum:
         partial.unlink()

@@ -35,7 +35,7 @@ def pin(name: str, revision: str = "main") -> Base:
     try:
         reply = httpx.head(_url(name, revision, "config.json"), timeout=60)
         return Base(name, reply.headers["x-repo-commit"])
-    except (httpx.HTTPError, KeyError) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError) as error:
         raise ModelError(f"{name} is neither a folder nor a model that the hub serves at {revision}") from error
 
 

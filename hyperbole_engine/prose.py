@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 PLACEHOLDER = "it"  # What the models read in place of code, maths or an address.
 
-# Never prose, in any format: URLs, mail addresses, paths, file names, identifiers, mentions, channels, :emoji:.
+# Never prose, in any format: URLs, mail addresses, paths, file names, identifiers, mentions, channels, :emoji:,
+# and the tags of templates.
 _NOT_PROSE = re.compile(
     r"""(?<![\w+.-])(?:
         (?:[a-zA-Z][a-zA-Z0-9+.-]{0,15}://|www\.|mailto:)[^\s<>]*[^\s<>.,;:!?)\]'"”’]
@@ -19,10 +20,10 @@ _NOT_PROSE = re.compile(
       | [\w-][\w./-]{0,200}\.(?:com|org|net|io|dev|edu|gov|co|md|txt|py|js|ts|json|toml|ya?ml|html|pdf)\b
         (?:/[^\s<>]*\w)?
       | [^\W_]+_\w+
-    ) | (?<!\d)(?::[a-z0-9_+-]{1,60}:(?!//))+""",
+    ) | (?<!\d)(?::[a-z0-9_+-]{1,60}:(?!//))+ | \{[{%][^{}]{0,300}[}%]\}""",
     re.VERBOSE,
 )
-_MIGHT_NOT_BE_PROSE = re.compile(r"[@#/_:]|\.\w")
+_MIGHT_NOT_BE_PROSE = re.compile(r"[@#/_:{]|\.\w")
 
 
 class Piece(NamedTuple):
@@ -45,11 +46,12 @@ class Edit(NamedTuple):
 
 
 def split_out(source: str, start: int, end: int, pattern: re.Pattern[str]) -> list[Piece]:
-    """The pieces of `source[start:end]`, with whatever matches `pattern` made a placeholder."""
+    """The pieces of `source[start:end]`, with each match of `pattern` a placeholder, or left out if it is `markup`."""
     pieces, at = [], start
     for match in pattern.finditer(source[start:end]):
         left, right = start + match.start(), start + match.end()
-        pieces += [Piece(at, left, source[at:left]), Piece(left, right, PLACEHOLDER, "fixed")]
+        stand_in = "" if match.lastgroup == "markup" else PLACEHOLDER
+        pieces += [Piece(at, left, source[at:left]), Piece(left, right, stand_in, "fixed")]
         at = right
     return [piece for piece in (*pieces, Piece(at, end, source[at:end])) if piece.text]
 

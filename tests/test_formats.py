@@ -67,6 +67,7 @@ Not read."""
             'Dr. Lee left. "Go!" she said. (It was late.) ok. fine',
             ["Dr. Lee left.", '"Go!" she said.', "(It was late.)", "ok.", "fine"],
         ),
+        ("markdown", 'See {{< ref "not read" >}} and {% if no %}.', ["See it and it."]),
         ("markdown", "Intro.\n\n---\nReal prose.\n\n---", ["Intro.", "Real prose."]),
         (
             "text",
@@ -77,6 +78,17 @@ Not read."""
         ("mail", "Content-Transfer-Encoding: quoted-printable\n\nVery slo=\nwly.", []),
         ("chat", "Docs:https://x.io/very-slow, en.x.org/Big, cc:@bob", ["Docs:it, it, cc:it"]),
         ("latex", "{\\small It\\footnote{A.} \\lstinline[x]|a b| ran\\autocite{x}.}", ["It it ran."]),
+        ("text", "One scene.\n\n~~~\n\nAnother.", ["One scene.", "Another."]),
+        ("text", "- ```sh\n  code\n  ```\n\nProse.", ["Prose."]),
+        ("mail", "From what I can tell, no.", ["From what I can tell, no."]),
+        ("mail", "Follow-up: it works.", ["Follow-up: it works."]),
+        ("mail", "From a@b.c Mon May 4\nTo: d\n\nMine.", ["Mine."]),
+        (
+            "commit",
+            "pre-commit: speed it up\n\nRun `make\nclean` and `x`.",
+            ["pre-commit: speed it up", "Run it and it."],
+        ),
+        ("latex", "\\foo{a%{\n} and \\url{a%20b} here.", ["it and it here."]),
         ("text", "Title\n=====\n- one\n- two\n> quoted", ["Title", "one", "two"]),
         (
             "commit",
@@ -122,6 +134,11 @@ def test_only_prose_is_read(name, source, expected, bom, line_end):
         ("markdown", "a long time passed", "1. eon", "1\\. eon passed"),
         ("latex", "\\item a long time", "100% of R&D", "\\item 100\\% of R\\&D"),
         ("latex", "It takes a long % why\ntime.", "forever", None),
+        ("chat", "It takes _a long time_ today.", "forever", "It takes _forever_ today."),
+        ("chat", "It takes *a long* time.", "forever", None),
+        ("mail", "It takes *a long*\ntime.", "forever", None),
+        ("markdown", "So \\(t is a long time\\) here.", "forever", None),
+        ("markdown", "So \\(t\\) is a long time.", "forever", "So \\(t\\) is forever."),
         ("text", "It takes a long\ntime.", "two ice ages", "It takes two ice\nages."),
     ],
 )

@@ -100,7 +100,7 @@ def test_flags_are_few_and_only_in_the_writers_prose(client, language, text, exp
 
 
 def test_the_sentence_being_typed_is_not_flagged_and_a_deleted_one_loses_its_flag(client):
-    uri = client.open("", uri="git:/a.md?ref")
+    uri = client.open("", uri="untitled:a.md")
     client.change(uri, 0, 0, FLAT[:-1])
     assert client.flagged(uri) == []
     client.change(uri, len(FLAT) - 1, len(FLAT) - 1, ".")
@@ -123,6 +123,11 @@ def test_closing_or_deleting_a_file_clears_its_flags(client):
     client.notify("workspace/didDeleteFiles", {"files": [{"uri": "file:///gone"}]})
     client.versions.update({closed: None, deleted: None})
     assert client.flagged(closed) == client.flagged(deleted) == []
+    since, old_side = len(client.received), client.open(FLAT, uri="git:/a.md?ref")
+    client.notify("textDocument/didSave", {"textDocument": {"uri": closed}})
+    for text in (FLAT, COLD):
+        assert client.flagged(client.open(text))
+    assert not {deleted, old_side} & {m.get("params", {}).get("uri") for m in client.received[since:]}
 
 
 def test_a_document_past_the_limit_is_said_to_be_once_and_recovers(client):

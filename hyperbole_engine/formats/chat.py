@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from ..prose import Paragraph
-from .plain import CODE, Line, from_lines, lines
+from .plain import PROTECTED, Line, from_lines, lines
 
 # A fence may open and close anywhere in a line.
 _BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_PROTECTED = re.compile(rf"{CODE.pattern}|<(?:[@#!]|a?:|https?:)[^<>]*>|\]\([^()\s]*\)|\0+")
+_PROTECTED = re.compile(rf"{PROTECTED.pattern}|<(?:[@#!]|a?:|https?:)[^<>]*>|\]\([^()\s]*\)|\0+")
 
 
 def paragraphs(source: str) -> Iterator[Paragraph]:

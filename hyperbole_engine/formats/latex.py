@@ -33,7 +33,7 @@ _WORDS = re.compile(r"(?:[^\\{}$%&~\r\n`'\ufeff]|(?<!')'(?!'))+")
 _BREAK = re.compile(r"(?:\r\n|\r|\n)[ \t]*")
 _COMMENT = re.compile(r"%[^\r\n]*(?:(?:\r\n|\r|\n)[ \t]*(?![\r\n \t]))?")
 _OPTION = re.compile(r"\*?(?:\[[^\[\]]*\])*")
-_BRACE = re.compile(r"\\.|(?<=\s)%[^\r\n]*|[{}]", re.DOTALL)
+_BRACE = re.compile(r"\\.|(?:(?<=\s)%|%(?![0-9A-Fa-f]{2}))[^\r\n]*|[{}]", re.DOTALL)  # Not a URL's %20.
 _MATH_END = re.compile(r"\\[^)\]]|\$\$?|\\[)\]]|(?:\r\n|\r(?!\n)|\n)[ \t]*[\r\n]", re.DOTALL)
 _WINDOW = 200  # Longer than any macro or environment name.
 _CONTEXT = LatexContextDb()  # Tokens need no macro definitions.

@@ -7,7 +7,12 @@ from itertools import pairwise
 from ..prose import Paragraph
 from .plain import Line, from_lines, lines
 
-_FIRST_HEADER = re.compile(r"\ufeff?(?:From |(?:from|to|cc|subject|date|received|[a-z]+(?:-[a-z]+)+):)", re.IGNORECASE)
+_FIRST_HEADER = re.compile(
+    r"""\ufeff?(?:From\ \S+\ +(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\  # A mailbox's separator.
+    |(?:from|to|b?cc|subject|date|received|return-path|user-agent|[a-z-]+-(?:to|id|version|signature|results)
+    |(?:x|content|arc|list)-[a-z-]+):)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _END = re.compile(r"(?:--|-{3,} ?(?:Original|Forwarded) message ?-{3,}|Begin forwarded message:)$", re.IGNORECASE)
 _QUOTED = re.compile(r"\s*[>|]|(?:.* )?(?:wrote|writes):$")
 # Such a body is not a draft, and an edit could break its encoding.

@@ -51,7 +51,7 @@ def paragraphs(source: str) -> Iterator[Paragraph]:
     twin = _ascii_twin(source[shift:])
     pieces: list[Piece] = []
     opened: list[tuple[bool, bool, bool]] = [(False, False, False)]  # Hidden, fixed and quoted, for each open tag.
-    in_html = wrapped = False
+    in_html = in_maths = wrapped = False
     for event, place in pyromark.events_with_range(twin, options=_OPTIONS):
         kind, value = _unpack(event)
         start, end = place["start"] + shift, place["end"] + shift
@@ -63,7 +63,7 @@ def paragraphs(source: str) -> Iterator[Paragraph]:
             tag, detail = _unpack(value)
             if tag not in _INLINE and pieces:
                 yield Paragraph(source, pieces, escape, quoted)
-                pieces, in_html = [], False
+                pieces, in_html, in_maths = [], False, False
             if kind == "End":
                 opened.pop()
             else:
@@ -77,14 +77,15 @@ def paragraphs(source: str) -> Iterator[Paragraph]:
         elif kind in _OBJECTS or (kind == "Text" and (in_html or (fixed and "://" in value))):
             pieces.append(Piece(start, end, PLACEHOLDER, "fixed"))
         elif kind == "Text" and value:
-            if source[start - 1 : start] == "\\" and not (
-                pieces and pieces[-1].end == start
-            ):  # It must keep its backslash.
-                pieces.append(Piece(start - 1, start + 1, value[0], "fixed"))
+            if source[start - 1 : start] == "\\" and not (pieces and pieces[-1].end == start):
+                pieces.append(Piece(start - 1, start + 1, value[0], "fixed"))  # It must keep its backslash.
+                in_maths = value[0] in "([" or (in_maths and value[0] not in ")]")  # MathJax's delimiters.
                 start, value = start + 1, value[1:]
             verbatim = value == twin[start - shift : end - shift]  # An entity is not.
             text = source[start:end] if verbatim else value
-            pieces += [Piece(start, end, text, "text" if verbatim and not fixed else "fixed")] * bool(text)
+            pieces += [Piece(start, end, text, "text" if verbatim and not (fixed or in_maths) else "fixed")] * bool(
+                text
+            )
         elif kind == "SoftBreak" and pieces:
             pieces.append(Piece(start, end, " ", "wrap"))
             wrapped = True

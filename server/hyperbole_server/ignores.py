@@ -14,7 +14,7 @@ from typing import Literal
 import platformdirs
 
 from hyperbole_engine import InputError
-from hyperbole_engine.textfiles import read_lines
+from hyperbole_engine.textfiles import is_wide, read_lines, read_text
 
 from .settings import Warn, stamp
 
@@ -66,6 +66,10 @@ def remember(project: Path | None, kind: Literal["flag", "phrase"], value: str) 
     path = _files(project)[-1]
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and is_wide(path.read_bytes()):  # Saved again as UTF-16, to which UTF-8 cannot be added.
+            converted = path.with_suffix(".partial")
+            converted.write_bytes(read_text(path).encode())
+            converted.replace(path)
         unfinished = path.exists() and path.read_bytes()[-1:] not in (b"", b"\n")
         with path.open("a", encoding="utf-8") as file:
             file.write("\n" * unfinished + json.dumps({"format": FORMAT, "kind": kind, "value": value}) + "\n")

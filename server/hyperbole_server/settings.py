@@ -106,8 +106,12 @@ def read_project(path: Path | None, warn: Warn) -> Layer:
 
 
 def resolve(layers: Sequence[Layer], format_name: str) -> Settings:
-    """Later layers win, and a setting for the format wins over any general one."""
+    """Later layers win, and a setting for the format wins over any general one. Phrases to avoid add up."""
     general = {name: value for layer in layers for name, value in layer.get("", {}).items()}
     if format_name == "commit":  # Nobody wants to be urged to exaggerate there.
         general["flag"] = "hyperbole" if general.get("flag") in ("hyperbole", "both") else "none"
-    return Settings(**general | {name: value for layer in layers for name, value in layer.get(format_name, {}).items()})
+    specific = {name: value for layer in layers for name, value in layer.get(format_name, {}).items()}
+    avoid = [
+        phrase for layer in layers for part in ("", format_name) for phrase in layer.get(part, {}).get("avoid", ())
+    ]
+    return Settings(**general | specific | {"avoid": tuple(dict.fromkeys(avoid))})

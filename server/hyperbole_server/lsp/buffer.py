@@ -51,6 +51,7 @@ class Buffer:
     version: Version
     view: View | None = None
     focus: int = 0  # Where to scan first.
+    deleted: bool = False  # Its file is gone: no flags until it is edited or saved.
 
     @property
     def too_large(self) -> bool:

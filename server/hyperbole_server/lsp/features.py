@@ -18,8 +18,7 @@ from .transport import watch_parent
 
 
 def initialize(ls: Server, params: types.InitializeParams) -> None:
-    ls.initial_settings = params.initialization_options
-    ls.configure(ls.initial_settings)
+    ls.push_settings(params.initialization_options)
     watch_parent(params.process_id, ls.protocol.end)
 
 
@@ -39,7 +38,7 @@ def initialized(ls: Server, params: types.InitializedParams) -> None:
 def did_change_configuration(ls: Server, params: types.DidChangeConfigurationParams) -> None:
     settings = params.settings
     if isinstance(settings, dict) and ("hyperbole" in settings or settings.keys() & {*CHOICES, "avoid", "formats"}):
-        ls.configure(settings)
+        ls.push_settings(settings)
     elif ls.can("workspace.configuration"):
         ls.spawn(ls.pull_settings())
 
@@ -50,6 +49,8 @@ def did_change_watched_files(ls: Server, params: types.DidChangeWatchedFilesPara
 
 def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
+    if item.uri.startswith(("git:", "gitlens:")):  # The old side of a diff would be listed as a file of its own.
+        return
     path = to_fs_path(item.uri) if item.uri.startswith("file:") else None
     folder = Path(path).parent if path else Path(ls.workspace.root_path) if ls.workspace.root_path else None
     format_name = (
@@ -68,10 +69,13 @@ def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     cursor = start + len(new)
     mid_word = max(len(new), removed) == 1 and positions.text[cursor - 1 : cursor].isalnum()
     buffer.version, buffer.focus = Version(params.text_document.version, positions, cursor, mid_word), start
+    buffer.deleted = False
     ls.edited(buffer)
 
 
 def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
+    if buffer := ls.buffers.get(params.text_document.uri):
+        buffer.deleted = False
     ls.loader.start()
     ls.rescan_all()  # The project file may have changed, unannounced.
 
@@ -84,6 +88,7 @@ def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
 
 def did_delete_files(ls: Server, params: types.DeleteFilesParams) -> None:
     for uri in [uri for uri in ls.buffers if any(f"{uri}/".startswith(f"{file.uri}/") for file in params.files)]:
+        ls.buffers[uri].deleted = True
         ls.stop_scanning(uri)
         ls.publish(uri, None, [])
 

@@ -39,7 +39,7 @@ class Server(LanguageServer):
         self.worker = Worker()
         self.loader = Loader(self, models, threads, ready=self._on_ready)
         self.actions = actions.Actions(self)
-        self.initial_settings: Any = None
+        self._pushed_settings: Any = None
         self.client_settings: Layer = {}
         self._warned: set[str] = set()
         self._timers: dict[str, list[asyncio.TimerHandle]] = {}
@@ -84,13 +84,17 @@ class Server(LanguageServer):
         self.client_settings = parse(section, "editor settings", self.warn)
         self.rescan_all()
 
+    def push_settings(self, settings: Any) -> None:
+        self._pushed_settings = settings
+        self.configure(settings)
+
     async def pull_settings(self) -> None:
         """A client may never answer, so nothing waits for this."""
         with suppress(JsonRpcException):
             answer = await self.workspace_configuration_async(
                 types.ConfigurationParams([types.ConfigurationItem(section="hyperbole")])
             )
-            self.configure((answer and answer[0]) or self.initial_settings)
+            self.configure((answer and answer[0]) or self._pushed_settings)
 
     def publish(self, uri: str, version: int | None, found: list[Any]) -> None:
         params = {"uri": uri, "diagnostics": found} | ({} if version is None else {"version": version})
@@ -110,7 +114,7 @@ class Server(LanguageServer):
             )
             buffer.view = None
             publish(buffer.version, [])
-        elif engine := self.loader.engine:
+        elif (engine := self.loader.engine) and not buffer.deleted:
             steps = diagnostics.scan(
                 engine,
                 buffer,

@@ -3,6 +3,7 @@
 // applying a rewrite, and put users' text in the page only as text nodes.
 
 const PAUSE = 250; // Milliseconds without typing.
+const MODIFIER = /Mac|iPad/.test(navigator.platform) ? "Control" : "Alt"; // Option with a digit types a character.
 const [message, underlines, rewrites, status, dial, meter, percent, unlock, token] = [
   "message", "underlines", "rewrites", "status", "dial", "meter", "percent", "unlock", "token",
 ].map((id) => document.getElementById(id));
@@ -57,7 +58,7 @@ function drawRewrites({ text, sentences, suggestions }) {
       "button",
       text.slice(sentence.start_utf16, start), element("strong", suggestion.replacement), text.slice(end, sentence.end_utf16),
     );
-    button.setAttribute("aria-keyshortcuts", `Alt+${index + 1}`);
+    button.setAttribute("aria-keyshortcuts", `${MODIFIER}+${index + 1}`);
     button.addEventListener("click", () => apply(text, suggestion));
     return element("li", button);
   }));
@@ -131,7 +132,8 @@ unlock.addEventListener("submit", (event) => {
   refresh();
 });
 document.addEventListener("keydown", (event) => {
-  const button = event.altKey && !event.ctrlKey && rewrites.querySelectorAll("button")[event.code.replace("Digit", "") - 1];
+  const held = event.altKey !== event.ctrlKey && event.getModifierState(MODIFIER);
+  const button = held && rewrites.querySelectorAll("button")[event.code.replace("Digit", "") - 1];
   if (button) {
     event.preventDefault();
     button.click();
