@@ -116,6 +116,8 @@ def test_no_dev_or_test_sentence_is_trained_on(tmp_path, engine):
         "corpus/eval/neutral-test.txt": held[-1],
         "corpus/pairs/a.txt": f"{dev_line}\nThe yak is {{slow|a|b|c}}!\nThe gnu is {{large|huge|b|c}}.",
         "corpus/pairs/b.txt": "The sofa is {really heavy|a|b|c}.",
+        "corpus/direct/a.txt": "The yak is {slow|a|b|c}.\nThe gnu is {vast|big|big|big}.",
+        "corpus/scores/a.tsv": "".join(f"text:{s}\t0.5\n" for s in shouted),
         "corpus/sayings/a.txt": "The yak is {slow|a snail}.",
         "corpus/neutral/a.txt": "\n".join(shouted),
         "corpus/sensitive/a.txt": "\n".join(shouted),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hyperbole_engine import InputError
-from hyperbole_training.evaluation.candidates import collect, write_candidates
+from hyperbole_training.evaluation.candidates import collect, read_requests, write_candidates
 from hyperbole_training.evaluation.detection import detector_report
 from hyperbole_training.evaluation.sheets import read_key, write_sheets
 from hyperbole_training.evaluation.statistics import calibration_error, fleiss_kappa, share
@@ -43,6 +43,17 @@ def test_graded_candidates_come_back_as_training_data(engine, corpus, tmp_path):
     assert collect(tmp_path / "sheet", corpus.folder / "grades/train.tsv") == rows > 0
     shown = [line.split("\t")[3] for line in (tmp_path / "sheet/sheet.tsv").read_text().splitlines()[1:]]
     assert [mask.fill(replacement) for mask, _, replacement, _ in corpus.graded("train")] == shown
+
+
+def test_candidates_for_requests_of_ones_own(engine, corpus, tmp_path):
+    (tmp_path / "requests.tsv").write_text("text:The tram is very slow.\tmild\r\n", encoding="utf-8-sig")
+    write_candidates(
+        engine, corpus, corpus.public, "train", tmp_path, 9, 0, requests=read_requests(tmp_path / "requests.tsv")
+    )
+    assert {(item.reference, item.level) for item in read_key(tmp_path)} == {("text:The tram is very slow.", "mild")}
+    (tmp_path / "requests.tsv").write_text("\ntext:The tram is slow.\tloud\n")
+    with pytest.raises(InputError, match="tsv:2: expected a reference"):
+        read_requests(tmp_path / "requests.tsv")
 
 
 def test_statistics_match_worked_examples():

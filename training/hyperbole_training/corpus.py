@@ -26,6 +26,7 @@ class Material:
     """Sentences by what is known of them."""
 
     pairs: list[Pair] = field(default_factory=list)
+    direct: list[Pair] = field(default_factory=list)  # Slot lines whose exaggerations need no wit to follow.
     sayings: list[Pair] = field(default_factory=list)  # Idioms and stock figures, each with its plain sense.
     real_pairs: list[Pair] = field(default_factory=list)  # A public literal sentence, with wordings added.
     real_hyperboles: list[Pair] = field(default_factory=list)  # A public hyperbole, with a plain wording.
@@ -80,24 +81,31 @@ class Corpus:
     def training(self) -> Material:
         found = Material(
             pairs=self.pairs("train") + list(self.own.pairs),
+            direct=[pair for path in self.files("direct/*.txt") for pair in read_pairs(path)],
             sayings=[pair for path in self.files("sayings/*.txt") for pair in read_pairs(path, ("plain", "strong"))],
             real_hyperboles=list(self._hypo_pairs()),
             harmless=[pair for path in self.files("harmless/*.txt") for pair in read_pairs(path)],
             neutral=self.sentences("neutral/*.txt"),
             sensitive=self.sentences("sensitive/*.txt"),
         )
-        if self.public:
-            self._add_labels(found)
-        for pairs in (found.pairs, found.sayings, found.real_pairs, found.real_hyperboles, found.harmless):
+        self._add_labels(found)
+        real = found.real_pairs, found.real_hyperboles
+        for pairs in (found.pairs, found.direct, found.sayings, found.harmless, *real):
             pairs[:] = [pair for pair in pairs if self.may_train(*pair.sentences)]
         for sentences in (found.neutral, found.sensitive):
             sentences[:] = filter(self.may_train, sentences)
         return found
 
+    def _rows(self, path: Path) -> Iterator[tuple[str, list[str]]]:
+        """Each line's sentence and other cells. Public sentences are left out if there is no public data."""
+        for _, line in read_lines(path):
+            reference, *cells = line.split("\t")
+            if self.public or reference.startswith("text:"):
+                yield self.sentence(reference), cells
+
     def scores(self) -> list[tuple[str, float]]:
-        """Public sentences with the probability of hyperbole that other models gave them."""
-        rows = (line.split("\t") for line in self.sentences("scores/*.tsv") if self.public)
-        return [(self.sentence(reference), float(score)) for reference, score in rows]
+        """Sentences with the probability of hyperbole that other models gave them."""
+        return [(text, float(score)) for path in self.files("scores/*.tsv") for text, (score,) in self._rows(path)]
 
     def graded(self, split: Split) -> list[Graded]:
         return [row for rows in self.rounds(split).values() for row in rows]
@@ -107,14 +115,10 @@ class Corpus:
         return {path.stem.replace(split, "graded"): self._grades(path) for path in self.files(f"grades/{split}*.tsv")}
 
     def _grades(self, path: Path) -> list[Graded]:
-        """Those of public sentences are left out if there is no public data."""
-        rows = []
-        for _, line in read_lines(path):
-            reference, start, end, level, replacement, grade = line.split("\t")
-            if self.public or reference.startswith("text:"):
-                mask = Mask(self.sentence(reference), int(start), int(end))
-                rows.append((mask, cast(Level, level), replacement, int(grade)))
-        return rows
+        return [
+            (Mask(sentence, int(start), int(end)), cast(Level, level), replacement, int(grade))
+            for sentence, (start, end, level, replacement, grade) in self._rows(path)
+        ]
 
     def _hypo_pairs(self) -> Iterator[Pair]:
         for row in self.public.hypo if self.public else []:
@@ -124,9 +128,7 @@ class Corpus:
                     yield pair
 
     def _add_labels(self, found: Material) -> None:
-        for line in self.sentences("labels/*.tsv"):
-            reference, label, *rest = line.split("\t")
-            sentence = self.sentence(reference)
+        for sentence, (label, *rest) in (row for path in self.files("labels/*.tsv") for row in self._rows(path)):
             if not rest:
                 (found.sensitive if label == "sensitive" else found.neutral).append(sentence)
                 continue

@@ -96,6 +96,8 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
     return {
         "literal": list(literal(material.pairs)),
         "exaggerated": list(exaggerated(material.pairs + material.real_pairs)),
+        "direct": list(exaggerated(material.direct)),
+        "direct_plain": list(literal(material.direct)),
         "real": [item for sentence, item in flat.items() if sentence not in covered]
         + list(exaggerated([pair for pair in material.real_hyperboles if pair.sentences[1] not in covered])),
         "sayings": list(exaggerated(material.sayings)),

@@ -80,10 +80,12 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
     material = corpus.training
     return {
         "exaggerate": list(exaggerate(material.pairs)),
+        "exaggerate_direct": list(exaggerate(material.direct)),
         "exaggerate_real": list(exaggerate(material.real_pairs)),
         "exaggerate_sayings": list(exaggerate(material.sayings)),
         "tone_down_sayings": list(tone_down(material.sayings)),
         "tone_down": list(tone_down(material.pairs + material.real_pairs)),
+        "tone_down_direct": list(tone_down(material.direct)),
         "tone_down_real": list(tone_down(material.real_hyperboles)),
         **{name: list(graded(rows)) for name, rows in corpus.rounds("train").items()},
     }
@@ -119,7 +121,7 @@ class Infiller(Network):
         table = decoder.embed_positions.weight[decoder.embed_positions.offset :]
         hidden = decoder(
             inputs_embeds=decoder.embed_tokens(tokens) + table[positions] - table[: tokens.shape[1]],
-            attention_mask=related.tril()[:, None],
+            attention_mask=torch.where(related.tril(), 0, -torch.inf)[:, None].to(table.dtype),
             encoder_hidden_states=self.body.encoder(**source).last_hidden_state,
             encoder_attention_mask=source["attention_mask"],
             use_cache=False,

@@ -3,6 +3,7 @@
 import hashlib
 import random
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +31,19 @@ def batches(examples: Sequence[Any], recipe: Recipe) -> list[list[Any]]:
     return result
 
 
+def _has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def fit(network: Network, examples: Sequence[Any], recipe: Recipe, state_file: Path, accelerator: Accelerator) -> None:
     """Train in place, going on from `state_file` if an earlier run left one."""
     plan = batches(examples, recipe)
     fingerprint = hashlib.sha256((recipe.model_dump_json(exclude={"corpus"}) + repr(examples)).encode()).hexdigest()
     optimizer = torch.optim.AdamW(trainable(network).values(), lr=recipe.learning_rate, betas=(0.9, 0.98))
+    if bf16 := recipe.bf16 and _has_bf16(accelerator.device):
+        network.use_bf16()
     model, optimizer = accelerator.prepare(network, optimizer)
     done = 0
     if state_file.exists():
@@ -54,7 +63,8 @@ def fit(network: Network, examples: Sequence[Any], recipe: Recipe, state_file: P
         position = step / (len(plan) + 1)
         for group in optimizer.param_groups:
             group["lr"] = recipe.learning_rate * min(position / WARM_UP, (1 - position) / (1 - WARM_UP))
-        loss = model(batch[accelerator.process_index :: accelerator.num_processes] or batch)
+        with torch.autocast(accelerator.device.type, torch.bfloat16) if bf16 else nullcontext():
+            loss = model(batch[accelerator.process_index :: accelerator.num_processes] or batch)
         accelerator.backward(loss)
         accelerator.clip_grad_norm_(trainable(network).values(), 1.0)
         optimizer.step()

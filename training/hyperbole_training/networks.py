@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
@@ -27,6 +28,16 @@ class Network(torch.nn.Module):
             LoraConfig(r=rank, lora_alpha=LORA_SCALE * rank, target_modules=linear), body
         )
 
+    def use_bf16(self) -> None:
+        """Store the frozen weights as autocast would cast them at every step."""
+        for weight in self.parameters():
+            if not weight.requires_grad:
+                weight.data = weight.data.bfloat16()
+        for module in self.modules():
+            if isinstance(module, LoraLayer):
+                module.cast_input_dtype_enabled = False  # Autocast would only cast it back.
+        self.body.set_attn_implementation("eager")  # The fused kernel's backward pass is slow on a CPU.
+
     def pad(self, rows: Sequence[Sequence[Any]], value: float = 0) -> torch.Tensor:
         tensors = [torch.as_tensor(row, device=self.body.device) for row in rows]
         return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=value)
@@ -47,7 +58,7 @@ class Tagger(Network):
     def read(self, rows: Sequence[Sequence[int]]) -> tuple[torch.Tensor, torch.Tensor]:
         """Each token's logits, and their mean over the sentence."""
         inputs = self.inputs(rows)
-        tokens = self.head(self.body(**inputs).last_hidden_state)
+        tokens = self.head(self.body(**inputs).last_hidden_state).float()
         mask = inputs["attention_mask"][..., None]
         return tokens, (tokens * mask).sum(1) / mask.sum(1)
 

@@ -38,6 +38,7 @@ class Recipe(BaseModel):
     epochs: NonNegativeInt = 1  # With 0, the checkpoint is the base as it is.
     batch_size: PositiveInt  # Over all processes, so that their number does not change the recipe.
     learning_rate: PositiveFloat
+    bf16: bool = False  # Compute in bfloat16 on hardware that has it, which is about four times as fast.
     seed: int = 0
     save_every: PositiveInt = 50
     # For tiny recipes: a cap on the examples, and config overrides that make the base small and random.

@@ -9,7 +9,7 @@ from hyperbole_engine import Engine, InputError
 from hyperbole_engine.bundle import BUNDLE, KIT, Manifest
 from hyperbole_engine.records import RANKERS
 from hyperbole_training.corpus import Corpus
-from hyperbole_training.evaluation.candidates import collect, write_candidates
+from hyperbole_training.evaluation.candidates import collect, read_requests, write_candidates
 from hyperbole_training.evaluation.detection import detector_report
 from hyperbole_training.evaluation.pairwise import KEY, tally_pairwise
 from hyperbole_training.evaluation.sheets import SETS, write_sheets
@@ -51,6 +51,7 @@ def add_to(commands: Any) -> None:
     )
     candidates.add_argument("--out", type=Path, required=True, metavar="DIR")
     candidates.add_argument("--count", type=positive, default=500, help="sentences (default: 500)")
+    candidates.add_argument("--requests", type=Path, metavar="FILE", help="these instead: a reference, a tab, a level")
     candidates.add_argument("--seed", type=int, default=0)
 
     collecting = action("collect", "turn graded candidates into a file of the corpus", run_collect)
@@ -83,7 +84,8 @@ def run_tally(args: argparse.Namespace) -> None:
 
 
 def run_candidates(args: argparse.Namespace) -> None:
-    rows = write_candidates(*_subjects(args), args.split, args.out, args.count, args.seed, ProgressBars())
+    requests = read_requests(args.requests) if args.requests else []
+    rows = write_candidates(*_subjects(args), args.split, args.out, args.count, args.seed, ProgressBars(), requests)
     print(f"{rows} rows to grade in {args.out / 'sheet.tsv'}")
 
 

@@ -1,20 +1,21 @@
 """The learned ranker's data: a sheet of unranked candidates, and its grades as a file of the corpus."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from hyperbole_engine import Engine, InputError, Level
+from hyperbole_engine import LEVELS, Engine, InputError, Level
 from hyperbole_engine.download import Progress, silent
 from hyperbole_engine.rewrite import Request, candidates, masks_for, targets
+from hyperbole_engine.textfiles import read_lines
 
 from ..corpus import Corpus
 from ..public import PublicData, Split, split_of
 from .sheets import UPWARD, Item, read_key, refuse_if_used, write_key, write_sheet
 from .tally import read_grades
 
-PER_SENTENCE = 8
+PER_SENTENCE = 7
 
 
 def _sentences(
@@ -56,6 +57,17 @@ def _sentences(
                 yield reference, "plain" if source is down else rng.choice([*UPWARD, "strong"])
 
 
+def read_requests(path: Path) -> list[tuple[str, Level]]:
+    """Each line is a sentence's reference, a tab and a level."""
+    requests = []
+    for number, line in read_lines(path):
+        reference, _, level = (cell.strip() for cell in line.rpartition("\t"))
+        if level not in LEVELS or ":" not in reference or "\t" in reference:
+            raise InputError(f"{path}:{number}: expected a reference such as 'text:It is slow.', a tab and a level")
+        requests.append((reference, level))
+    return requests
+
+
 def write_candidates(
     engine: Engine,
     corpus: Corpus,
@@ -65,32 +77,23 @@ def write_candidates(
     count: int,
     seed: int,
     progress: Progress = silent,
+    requests: Sequence[tuple[str, Level]] = (),
 ) -> int:
-    """Candidates for `count` sentences; returns the number of rows to grade."""
+    """Candidates for the `requests`, or else for `count` sentences of the split; returns the rows to grade."""
     refuse_if_used(out)
-    rng = random.Random(seed)
+    rng, count = random.Random(seed), len(requests) or count
     items: list[Item] = []
     rows = []
-    for done, (reference, level) in enumerate(islice(_sentences(engine, corpus, public, split, rng), count), 1):
+    chosen = requests or islice(_sentences(engine, corpus, public, split, rng), count)
+    for done, (reference, level) in enumerate(chosen, 1):
         sentence = corpus.sentence(reference)
         (reading,) = engine.read([sentence])
         masks = masks_for(sentence, reading, targets(reading, level, engine.calibration), lambda start, end: True)
         found = candidates(engine.models, masks, Request(level)) if masks else []
         for c in rng.sample(found, min(len(found), PER_SENTENCE)):
             rows.append((level == "plain", sentence, c.sentence))
-            items.append(
-                Item(
-                    split,
-                    "unranked",
-                    reference,
-                    level,
-                    1,
-                    c.mask.start,
-                    c.mask.end,
-                    c.replacement,
-                    row=len(rows),
-                )
-            )
+            place = c.mask.start, c.mask.end
+            items.append(Item(split, "unranked", reference, level, 1, *place, c.replacement, row=len(rows)))
         progress("Generating", done, count)
     out.mkdir(parents=True, exist_ok=True)
     write_sheet(out / "sheet.tsv", rows)
