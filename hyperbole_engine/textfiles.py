@@ -60,8 +60,11 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
     return [(number, line.strip()) for number, line in lines if line.strip()]
 
 
-def stream_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """As `read_lines`, in bounded memory: a very long line comes in pieces, each with its number."""
+def stream_lines(path: Path, strip: str | None = None) -> Iterator[tuple[int, str]]:
+    """As `read_lines`, in bounded memory: a very long line comes in pieces, each with its number.
+
+    `strip` names the characters to take off a line's ends, if not all space.
+    """
     with path.open("rb") as head:
         encoding = _encodings(head.read(4096))[0]
     narrow, number = encoding.startswith("utf-8"), 1
@@ -72,5 +75,5 @@ def stream_lines(path: Path) -> Iterator[tuple[int, str]]:
             if re.search("[\udc80-\udcff]", line):
                 line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
             if line.strip():
-                yield number, line.strip()
+                yield number, line.strip(strip)
             number += line.endswith("\n")

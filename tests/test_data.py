@@ -12,7 +12,7 @@ from hyperbole_engine import HyperboleError, InputError
 from hyperbole_engine.prompts import Prompts
 from hyperbole_training.corpus import Corpus
 from hyperbole_training.fetch import SOURCES, fetch
-from hyperbole_training.own import Own
+from hyperbole_training.own import Own, read_hyperboles
 from hyperbole_training.pairs import diff_pair, parse_slots, read_pairs
 from hyperbole_training.public import key, split_of
 from support.processes import ROOT, hyperbole
@@ -29,6 +29,7 @@ TSV = "".join(f"{a}\t{b}\n" for a, b in ROWS)
         ("a.csv", CSV.encode()),
         ("a.csv", ("My pairs\n\nLiteral,Hyperbole\n" + CSV + ",\n").replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.csv", CSV.replace('","', '";"').encode("cp1252")),
+        ("a.tsv", ("Hyperbolic sentence\tLiteral sentence\n" + "".join(f"{b}\t{a}\n" for a, b in ROWS)).encode()),
         ("a.TSV", TSV.encode("utf-16")),
         ("a.tsv", ("hyperbole\tliteral\n" + "".join(f"{b}\t{a}\r" for a, b in ROWS)).encode()),
     ],
@@ -72,6 +73,25 @@ WORDS = st.lists(st.sampled_from(["a", "big", "é", "it's", "😀", ","]), min_s
 def test_a_diff_rebuilds_both_sentences(a, b):
     assume(a != b)
     assert diff_pair(" ".join(a), " ".join(b)).sentences == [" ".join(a), " ".join(b)]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [["I waited, then left.", "I waited forever then left."], ["It is cold and wet.", "It is cold, icy and wet."]],
+)
+def test_a_diff_keeps_the_spacing_around_a_comma(row):
+    assert diff_pair(*row).sentences == row
+    assert diff_pair(*row[::-1]).sentences == row[::-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", "{}\n{}\n"), ("a.tsv", "\ttext\tlabel\n0\t{}\t1\n1\t{}\t1\n"), ("a.csv", 'id,text\n1,"{}"\n2,"{}"\n')],
+)
+def test_a_table_of_sentences_is_read_whole(tmp_path, name, content):
+    texts = ["I told you 1,000 times.", "When he sings, the world stops."]
+    (tmp_path / name).write_text(content.format(*texts))
+    assert read_hyperboles(tmp_path / name) == texts
 
 
 @given(st.text("{}|ab ", max_size=14))

@@ -31,7 +31,11 @@ def test_a_sheet_is_blind_and_its_tally_counts_silence_as_not_usable(engine, cor
     assert (report["clean81 mflag"]["broken"]["value"], report["against mflag"]["wins"]) == (1, 1)
     assert report["levels in order"]["value"] == 1
 
-    for content, cause in [("1\t2\n2\t7\n", "grades-b.tsv:2: expected"), ("row,grade\n1,2\n", "rows have no grade")]:
+    for content, cause in [
+        ("1\t2\n2\t7\n", "grades-b.tsv:2: expected"),
+        ("1\t2\tnearly 3\n", "grades-b.tsv:1: expected"),
+        ("row,grade\n1,2\n", "rows have no grade"),
+    ]:
         (out / "grades-b.tsv").write_text(content)
         with pytest.raises(InputError, match=cause):
             tally(out)

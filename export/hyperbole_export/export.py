@@ -46,7 +46,7 @@ def export(runs: Path, out: Path, precision: Precision = "int8", kit_out: Path |
 
     Returns each check's largest difference from PyTorch. If one fails, nothing is written.
     """
-    checkpoints = [runs / model for model in GRAPHS if (runs / model).is_dir()]
+    checkpoints = [runs / model for model in GRAPHS if any((runs / model).glob("*"))]  # A refused run leaves none.
     if not checkpoints:
         raise InputError(f"{runs} has no checkpoint: expected a folder named {' or '.join(GRAPHS)} in it")
     out = out.resolve()

@@ -40,7 +40,10 @@ def _has_bf16(device: torch.device) -> bool:
 def fit(network: Network, examples: Sequence[Any], recipe: Recipe, state_file: Path, accelerator: Accelerator) -> None:
     """Train in place, going on from `state_file` if an earlier run left one."""
     plan = batches(examples, recipe)
-    fingerprint = hashlib.sha256((recipe.model_dump_json(exclude={"corpus"}) + repr(examples)).encode()).hexdigest()
+    digest = hashlib.sha256((recipe.model_dump_json(exclude={"corpus"}) + repr(examples)).encode())
+    for weight in trainable(network).values() if recipe.start_from else ():
+        digest.update(weight.detach().numpy().tobytes())
+    fingerprint = digest.hexdigest()
     optimizer = torch.optim.AdamW(trainable(network).values(), lr=recipe.learning_rate, betas=(0.9, 0.98))
     if bf16 := recipe.bf16 and _has_bf16(accelerator.device):
         network.use_bf16()
@@ -49,7 +52,10 @@ def fit(network: Network, examples: Sequence[Any], recipe: Recipe, state_file: P
     if state_file.exists():
         state = torch.load(state_file, map_location="cpu")
         if state["fingerprint"] != fingerprint:
-            raise InputError(f"{state_file.parent} holds a run of another recipe or other data; choose another --out")
+            raise InputError(
+                f"{state_file.parent} holds a run of another recipe or other data, or from other starting "
+                "weights; remove it, or choose another --out"
+            )
         network.load_state_dict(state["weights"], strict=False)
         optimizer.load_state_dict(state["optimizer"])
         done = state["step"]

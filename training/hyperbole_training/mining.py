@@ -86,17 +86,22 @@ def mine(
     progress: Progress = silent,
 ) -> tuple[int, int]:
     """Write `sentence, score, source` for those above the threshold. Returns how many were kept, and scored."""
-    for target in [out, sample_file(out)][: 1 + bool(sample)]:
+    state_file, partial = (out.with_name(f"{out.name}.{suffix}") for suffix in ("state", "partial"))
+    for target in [out, sample_file(out)][: 1 + bool(sample and not state_file.exists())]:
         if target.exists():
             raise InputError(f"{target} exists; choose another --out")
     for path in paths:
+        if path.is_fifo() or path.is_char_device():
+            raise InputError(f"{path} is a pipe, which cannot be read again to resume; save it as a file first")
         next(stream_lines(path), None)  # A missing or binary file is reported before the work, not hours into it.
     run = repr((sorted(str(path.resolve()) for path in paths), models.manifest.files, models.manifest.calibration))
     out.parent.mkdir(parents=True, exist_ok=True)
-    state_file, partial = (out.with_name(f"{out.name}.{suffix}") for suffix in ("state", "partial"))
     with closing(_open_state(state_file, run)) as state:
         for path in paths:
-            _score_file(models, path, state, allowed, progress)
+            try:
+                _score_file(models, path, state, allowed, progress)
+            except sqlite3.OperationalError as error:
+                raise InputError(f"cannot write {state_file}: {error}; the same command will resume") from error
         kept = "SELECT sentence, score, source FROM scored WHERE score > ?"
         if sample:  # The order of the digests is a shuffle that never changes.
             rows = state.execute(f"{kept} ORDER BY digest LIMIT ?", [threshold, sample])

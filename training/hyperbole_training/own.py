@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,14 +33,17 @@ def yes_or_no(cell: str, place: str) -> bool:
     return _LABELS[cell.lower()]
 
 
+def _labelled_rows(path: Path) -> list[tuple[int, list[str]]]:
+    for heading in ("sentence", "text"):
+        with suppress(InputError):
+            return [(number, [row[heading], row["label"]]) for number, row in read_columns(path, heading, "label")]
+    return list(read_rows(path, {"sentence", "text"}, {"label", "hyperbole", "hyperbolic"}))
+
+
 def read_labels(path: Path) -> list[tuple[str, bool]]:
     """A sample from `mine`, or two columns: a sentence and its label. Rows without a label are passed over."""
-    try:
-        rows = [(number, [row["sentence"], row["label"]]) for number, row in read_columns(path, "sentence", "label")]
-    except InputError:
-        rows = list(read_rows(path, {"sentence", "text"}, {"label", "hyperbole", "hyperbolic"}))
     labels = []
-    for number, (sentence, *label) in rows:
+    for number, (sentence, *label) in _labelled_rows(path):
         if len(label) > 1 or not 0 < len(sentence) <= MAX_CHARACTERS:
             raise InputError(f"{path}:{number}: expected a sentence (up to {MAX_CHARACTERS} characters), then 1 or 0")
         if any(label):

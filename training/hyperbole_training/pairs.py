@@ -82,6 +82,10 @@ def parse_slots(line: str, levels: Sequence[Level] = LEVELS) -> Pair:
     return Pair(tuple(pieces[::2]), tuple(slots))
 
 
+def _joined(tokens: list[re.Match[str]], at: int) -> bool:
+    return tokens[at - 1].end() == tokens[at].start()
+
+
 def diff_pair(literal: str, hyperbole: str) -> Pair:
     """One slot over every difference but the final stop. Raises ValueError with the cause."""
     ours, theirs = (list(_TOKEN.finditer(sentence.rstrip(".!? "))) for sentence in (literal, hyperbole))
@@ -98,6 +102,11 @@ def diff_pair(literal: str, hyperbole: str) -> Pair:
             tail -= 1
         else:
             head -= 1
+    # What stays around the slot must be spaced alike in both, which it is not where one has a comma.
+    while head and _joined(ours, head) != _joined(theirs, head):
+        head -= 1
+    while tail and _joined(ours, -tail) != _joined(theirs, -tail):
+        tail -= 1
     mask = Mask(literal, ours[head].start(), ours[-1 - tail].end())
     return Pair.around(
         mask, {"plain": mask.phrase, "strong": hyperbole[theirs[head].start() : theirs[-1 - tail].end()]}

@@ -13,6 +13,7 @@ from hyperbole_engine.prompts import Prompts
 
 from .corpus import Corpus
 from .networks import Network
+from .pairs import Pair
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,18 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
         rows = [(a, b, same) for a, b, same in rows if b and corpus.may_train(a, b)]
         return [Example(prompts.sentence(a)[0], prompts.sentence(b)[0], same) for a, b, same in rows]
 
+    def against_others(written: Sequence[Pair]) -> list[Example]:
+        positive = [(rng.choice(p.sentences[1:]), p.sentences[0], True) for p in written]
+        return pairs(
+            positive + [(rng.choice(p.sentences[1:]), rng.choice(written).sentences[0], False) for p in written]
+        )
+
     hypo = [row for row in corpus.public.hypo if row.split == "train"] if corpus.public else []
-    own = corpus.training.pairs
     return {
         "hypo": pairs([(r.hyperbole, r.paraphrase, True) for r in hypo])
         + pairs([(r.hyperbole, r.literal_use, False) for r in hypo]),
-        "pairs": pairs([(rng.choice(p.sentences[1:]), p.sentences[0], True) for p in own])
-        + pairs([(rng.choice(p.sentences[1:]), rng.choice(own).sentences[0], False) for p in own]),
+        "pairs": against_others(corpus.pairs("train")),
+        "own": against_others(corpus.own.pairs),
     }
 
 

@@ -37,15 +37,21 @@ def _trimmed(row: list[str]) -> list[str]:
     return row[filled[0] : filled[-1] + 1]
 
 
+def _heading_words(cell: str) -> set[str]:
+    """Empty if the cell is too much like a sentence to be a heading."""
+    found = re.findall(r"[a-z]+", cell.lower())
+    return set(found) if len(found) <= 3 and not cell.endswith((".", "!", "?")) else set()
+
+
 def read_rows(path: Path, first: set[str], second: set[str]) -> Iterator[tuple[int, list[str]]]:
-    """Numbered rows of two columns. Headings, if any, are among `first` and `second`, in either order."""
+    """Numbered rows of two columns. Headings, if any, have a word of `first` and of `second`, in either order."""
     text = read_text(path)
     readings = ([(n, _trimmed(row)) for n, row in _split(path, text, delimiter)] for delimiter in DELIMITERS)
     rows = max(readings, key=lambda rows: sum(len(row) == 2 for _, row in rows))
     for index, (_, row) in enumerate(rows[:TITLE_ROWS]):
-        names = [cell.lower() for cell in row]
+        names = [_heading_words(cell) for cell in row]
         for order in (1, -1):
-            if len(row) == 2 and names[::order][0] in first and names[::order][1] in second:
+            if len(row) == 2 and names[::order][0] & first and names[::order][1] & second:
                 return ((number, cells[::order]) for number, cells in rows[index + 1 :])
     return iter(rows)
 
@@ -67,12 +73,20 @@ def is_table(path: Path) -> bool:
     return path.suffix.lower() in (".csv", ".tsv")
 
 
+def _delimiter(head: list[str]) -> str:
+    """The one that most lines have, or else a tab: a lone "1,000" does not make columns."""
+    for delimiter in DELIMITERS:
+        # A comma with a space after it is prose, except in a line of one-word headings.
+        cuts = sum(bool(re.search(rf"[{delimiter}](?! |(?<=\d,)\d{{3}}\b )", line)) for line in head)
+        if 2 * cuts >= len(head) or any(re.fullmatch(rf"\w+(?:[{delimiter}] ?\w+)+", line) for line in head):
+            return delimiter
+    return "\t"
+
+
 def _stream_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    lines: Iterator[tuple[int, str]] = (item for item in stream_lines(path) if not item[1].startswith("sep="))
+    lines: Iterator[tuple[int, str]] = (item for item in stream_lines(path, " \n") if not item[1].startswith("sep="))
     head = list(islice(lines, 20))
-    # A comma with a space after it is prose, except in a line of one-word headings.
-    cut = r"[{0}](?! )|^\w+(?:[{0}] \w+)+$"
-    delimiter = max(DELIMITERS, key=lambda d: sum(bool(re.search(cut.format(d), line)) for _, line in head))
+    delimiter = _delimiter([line for _, line in head])
     lines = chain(head, lines)
     for number, line in lines:
         # Only in a CSV file does a quoted cell go on over several lines.

@@ -10,7 +10,7 @@ from hyperbole_engine.bundle import KIT, SHIPPED, Manifest
 from hyperbole_training.corpus import Corpus
 from hyperbole_training.probing.spans import read_targets
 from hyperbole_training.probing.taxonomy import MODEL_LABELLED, Labels, agreement, read_taxonomy
-from hyperbole_training.public import PublicData
+from hyperbole_training.public import PublicData, key
 
 from ..figures import show
 from ..terminal import ProgressBars, complain
@@ -69,6 +69,9 @@ def _study(args: argparse.Namespace, model: str, unseen: bool) -> Any:
     if not (unseen or (is_ours(model) and not args.spans)):
         return study
     corpus = Corpus(None, args.data_dir)
+    if args.spans:
+        seen = {key(s) for r in PublicData(args.data_dir).hypo for s in (r.hyperbole, r.paraphrase, r.literal_use)}
+        return replace(study, counted=lambda text: key(text) not in seen or not corpus.may_train(text))
     return replace(study, counted=lambda text: not corpus.may_train(text))
 
 

@@ -15,7 +15,7 @@ from ..public import PublicData, Split, split_of
 from .sheets import UPWARD, Item, read_key, refuse_if_used, write_key, write_sheet
 from .tally import read_grades
 
-PER_SENTENCE = 7
+PER_SENTENCE = 7  # For training. A dev sentence keeps all, since calibration looks at the best of them.
 
 
 def _sentences(
@@ -90,7 +90,7 @@ def write_candidates(
         (reading,) = engine.read([sentence])
         masks = masks_for(sentence, reading, targets(reading, level, engine.calibration), lambda start, end: True)
         found = candidates(engine.models, masks, Request(level)) if masks else []
-        for c in rng.sample(found, min(len(found), PER_SENTENCE)):
+        for c in rng.sample(found, len(found))[: PER_SENTENCE if split == "train" else None]:
             rows.append((level == "plain", sentence, c.sentence))
             place = c.mask.start, c.mask.end
             items.append(Item(split, "unranked", reference, level, 1, *place, c.replacement, row=len(rows)))

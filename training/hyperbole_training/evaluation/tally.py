@@ -20,7 +20,8 @@ def read_answers(path: Path, answer: str, expected: str) -> dict[int, str]:
     """Lines that start with a row's number and end with its answer; so a filled-in copy of the sheet will do."""
     answers: dict[int, str] = {}
     for number, line in read_lines(path):
-        cells = [cell.strip('"').removesuffix(".0") for cell in re.split(r"[\s,;]+", line.strip(",; \t"))]
+        parts = re.split(r"\s*\t\s*" if "\t" in line else r"[\s,;]+", line.strip(",; \t"))
+        cells = [re.sub(r"[.,]0$", "", cell.strip('"')) for cell in parts]
         if not cells[0].isdigit() and not answers:
             continue  # A title or headings.
         if any(cells):
