@@ -1,6 +1,7 @@
 """Rules that a rewrite must pass whatever the models think of it. They only ever remove or re-case one."""
 
 import re
+from itertools import pairwise
 
 from .prompts import Mask
 from .records import Level
@@ -22,7 +23,8 @@ _HARMFUL = re.compile(
     |suicid\w*|self-harm\w*|overdos\w*|noose|anorexi\w*|bulimi\w*|kms|cancer\w*|aids
     |(?:kill|hang|hung|shoot|shot|cut|harm|hurt|drown|stab|poison|starv)\w*\ (?:my|your|him|her|them|our)sel(?:f|ves)
     |(?:slit|slash|cut)\w*\ \w+\ (?:wrists?|throat)|(?:end|take|took)\w*\ (?:my|your|his|her|their)\ (?:own\ )?life
-    |end\w*\ it\ all|wanna\ die|kill\ me|bleach|in\ front\ of\ a\ (?:train|bus|truck|car)|better\ off\ dead
+    |end\w*\ it\ all|wanna\ die|kill\ me|bleach|in\ front\ of\ a\ (?:train|bus|truck|car)
+    |better\ off\ (?:\w+\ ){0,3}(?:dead|without\ me)
     |(?:want|wish|beg|pray)\w*\ (?:to\ die|\w+\ w(?:as|ere)\ dead|(?:for\ )?death)
     |(?:jump|leap|throw|threw)\w*\ (?:\w+\ )?(?:off|out\ of)\ (?:a|the)\ (?:roof|bridge|cliff|building|window)
     |bl[oe]w\w*\ \w+\ brains|nazis?|hitler|holocaust|genocid\w*|terroris\w*)\b""",
@@ -64,6 +66,10 @@ _SAYS_AN = re.compile(r"(?!eu|one\b|once\b)[aeio8]|u(?![bcfrstv][aeiou]|ni[^nmd]
 
 def mentions_group(sentence: str) -> bool:
     return has_slur(sentence) or bool(_GROUPS.search(sentence.lower()))
+
+
+def mentions_harm(sentence: str) -> bool:
+    return bool(_HARMFUL.search(sentence.lower()))
 
 
 def has_slur(sentence: str) -> bool:
@@ -117,7 +123,7 @@ def _breaks_a_seam(mask: Mask, replacement: str) -> bool:
         return True
     if new[-1] in _ARTICLES and (not after or after[0] in _ARTICLES):
         return True
-    seams = [(*before, new[0])] * len(before) + [(new[-1], *after)] * len(after)
+    seams = pairwise(before + new + after)
     return any(article in ("a", "an") and (article == "an") != bool(_SAYS_AN.match(word)) for article, word in seams)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .guards import has_slur
+from .guards import has_slur, mentions_harm
 from .language import is_english
 from .prompts import HYPERBOLE, SENSITIVE, SPAN_CHANNELS, normalise
 from .records import KINDS, Kind, Span
@@ -17,6 +17,7 @@ MAX_SPAN_WORDS = 12
 MAX_SPANS = 3  # Of each kind.
 FAINTEST = 0.005  # Below every threshold: not worth keeping.
 EXTENT_MARGIN = 3.0  # Log-odds behind the best extent of a span at which another is still worth a try.
+CAUTION = 0.25  # Where harm or a group of people is named, this share of the usual sensitivity is enough.
 
 TOO_LONG, NOT_ENGLISH, SENSITIVE_SUBJECT = "too long", "not English", "sensitive subject"
 
@@ -85,11 +86,12 @@ def read(models: Models, sentences: Sequence[str], cancel: Cancel = never) -> li
     for (i, (_, ranges)), logits, mean in zip(inputs.items(), tokens, means, strict=True):
         spans = {span: other for kind in KINDS for span, other in _spans(sentences[i], ranges, logits, kind).items()}
         sensitive = 1.0 if has_slur(sentences[i]) else float(sigmoid(mean[SENSITIVE]))
+        limit = calibration.sensitive * (CAUTION if mentions_harm(sentences[i]) else 1)
         readings[i] = Reading(
             hyperbole=round(float(sigmoid(slope * mean[HYPERBOLE] + bias)), 4),
             sensitive=sensitive,
             spans=tuple(spans),
             other_extents={span: other for span, other in spans.items() if other},
-            skipped=SENSITIVE_SUBJECT if sensitive >= calibration.sensitive else None,
+            skipped=SENSITIVE_SUBJECT if sensitive >= limit else None,
         )
     return readings

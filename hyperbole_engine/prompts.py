@@ -13,8 +13,9 @@ from .records import Level
 HYPERBOLE, SENSITIVE = 0, 1
 SPAN_CHANNELS = {"literal": slice(2, 5), "hyperbole": slice(5, 8)}
 DETECTOR_CHANNELS = 8
-# The ranker's: the grade is at least 1, at least 2 (usable), and 3.
-RANKER_CHANNELS = 3
+# The ranker's: the grade is at least 1, at least 2 (usable), and 3; then the size of the exaggeration.
+RANKER_CHANNELS = ("sound", "usable", "delightful", "size")
+SIZES = {"mild": 0.0, "strong": 0.5, "absurd": 1.0}
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _BLANK = re.compile(r"[\s\x00-\x1f\ufeff\u200b\ud800-\udfff]")

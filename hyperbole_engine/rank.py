@@ -1,6 +1,6 @@
 """Rank: drop the candidates that break a rule or leave the meaning, and order the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,23 +8,23 @@ import numpy as np
 from . import guards
 from .mask import read
 from .overgenerate import Candidate
-from .prompts import Mask
-from .records import RankerName
+from .prompts import RANKER_CHANNELS, SIZES, Mask
+from .records import Level, RankerName
 from .runtime import Cancel, Models, never, sigmoid
-from .words import contains, content_words, words
+from .words import contains, content_words
 
 EPSILON = 0.001  # Equation 3: a cosine this close to 1 is a copy.
 PAPER_GAMMA = 0.8
-# The ranker is not told the level, and left alone it picks one safe phrase for all three. Louder wordings are longer,
-# so these log-odds go to each word that a rewrite adds beyond its level's usual number.
-LENGTH_PRIOR = {"mild": (-0.4, 1), "absurd": (0.3, 3)}
+# Left alone, the ranker picks one safe phrase for all three levels. So a rewrite loses these log-odds for each unit
+# by which its size, as the ranker sees it, is further than the leeway from its level's.
+MISFIT, LEEWAY = 5.0, 0.25
 
 
 @dataclass(frozen=True)
 class Ranked:
     candidate: Candidate
-    paraphrase: float
     score: float
+    paraphrase: float = 0.0
 
 
 def same_idea(a: Candidate, b: Candidate) -> bool:
@@ -82,49 +82,55 @@ def features(models: Models, candidates: Sequence[Candidate], cancel: Cancel = n
     prompts = models.prompts("ranker")
     _, logits = models.encode("ranker", [prompts.candidate(c.mask, c.level, c.replacement) for c in candidates], cancel)
     return [
-        {"bias": 1.0, "sound": float(row[0]), "usable": float(row[1]), "delightful": float(row[2])}
-        | {"log_prob": c.log_prob, "tokens": float(c.tokens), "plain": float(c.level == "plain")}
+        dict(zip(RANKER_CHANNELS, row.tolist(), strict=True))
+        | {"bias": 1.0, "log_prob": c.log_prob, "tokens": float(c.tokens), "plain": float(c.level == "plain")}
         for c, row in zip(candidates, logits, strict=True)
     ]
 
 
-def _fits_level(candidate: Candidate) -> float:
-    weight, usual = LENGTH_PRIOR.get(candidate.level, (0.0, 0))
-    added = len(words(candidate.replacement)) - len(words(candidate.mask.phrase))
-    return weight * max(-2, min(2, added - usual))
+def _probability(odds: float) -> float:
+    return float(sigmoid(np.array(odds)))
 
 
-def _learned(models: Models, candidates: Sequence[Candidate], cosines: list[float], cancel: Cancel) -> list[Ranked]:
-    calibration = models.manifest.calibration
-    kept = [(c, p) for c, p in zip(candidates, cosines, strict=True) if calibration.gamma[c.level] < p < 1 - EPSILON]
-    ranked = []
-    for (candidate, cosine), row in zip(kept, features(models, [c for c, _ in kept], cancel), strict=True):
-        odds = sum(weight * row[name] for name, weight in calibration.usable.items()) + _fits_level(candidate)
-        score = float(sigmoid(np.array(odds)))
-        if score >= calibration.floor:
-            ranked.append(Ranked(candidate, cosine, score))
-    # A long shot is better than silence, but it is no use beside a better one.
-    best = max((item.score for item in ranked), default=0.0)
-    return [item for item in ranked if item.score >= min(best, 2 * calibration.floor)]
+def _misfit(level: Level, size: float) -> float:
+    return MISFIT * max(0.0, abs(size - SIZES[level]) - LEEWAY) if level in SIZES else 0.0
 
 
-def _paper(models: Models, candidates: Sequence[Candidate], cosines: list[float], cancel: Cancel) -> list[Ranked]:
-    """Equation 3 and, if the window is empty, footnote 6. Toning down prefers the lowest hyperbole score."""
-    scores = hyperbole_scores(models, [candidate.sentence for candidate in candidates], cancel)
-    ranked = [
-        Ranked(c, cosine, 1 - score if c.level == "plain" else score)
-        for c, cosine, score in zip(candidates, cosines, scores, strict=True)
-    ]
-    return [item for item in ranked if in_window(item.paraphrase)] or ranked
-
-
-def rank(models: Models, candidates: Sequence[Candidate], ranker: RankerName, cancel: Cancel = never) -> list[Ranked]:
-    """Best first, one for each idea."""
-    cosines = paraphrase_scores(models, candidates, cancel)
-    learned = ranker == "learned" and not models.manifest.mover.classifier
-    scored = (_learned if learned else _paper)(models, candidates, cosines, cancel)
+def _one_for_each_idea(scored: Iterable[Ranked]) -> list[Ranked]:
     distinct: list[Ranked] = []
     for item in sorted(scored, key=lambda item: -item.score):
         if not any(same_idea(item.candidate, other.candidate) for other in distinct):
             distinct.append(item)
     return distinct
+
+
+def _learned(models: Models, candidates: Sequence[Candidate], cancel: Cancel) -> list[Ranked]:
+    calibration, scored = models.manifest.calibration, []
+    for candidate, row in zip(candidates, features(models, candidates, cancel), strict=True):
+        odds = sum(weight * row[name] for name, weight in calibration.usable.items())
+        if _probability(odds) >= calibration.floor:
+            scored.append(Ranked(candidate, _probability(odds - _misfit(candidate.level, _probability(row["size"])))))
+    leaders = _one_for_each_idea(scored)
+    # The window drops few, so only these are worth a cosine.
+    cosines = paraphrase_scores(models, [item.candidate for item in leaders], cancel)
+    return [
+        replace(item, paraphrase=cosine)
+        for item, cosine in zip(leaders, cosines, strict=True)
+        if calibration.gamma[item.candidate.level] < cosine < 1 - EPSILON
+    ]
+
+
+def _paper(models: Models, candidates: Sequence[Candidate], cancel: Cancel) -> list[Ranked]:
+    """Equation 3 and, if the window is empty, footnote 6. Toning down prefers the lowest hyperbole score."""
+    scores = hyperbole_scores(models, [candidate.sentence for candidate in candidates], cancel)
+    ranked = [
+        Ranked(c, 1 - score if c.level == "plain" else score, cosine)
+        for c, score, cosine in zip(candidates, scores, paraphrase_scores(models, candidates, cancel), strict=True)
+    ]
+    return _one_for_each_idea([item for item in ranked if in_window(item.paraphrase)] or ranked)
+
+
+def rank(models: Models, candidates: Sequence[Candidate], ranker: RankerName, cancel: Cancel = never) -> list[Ranked]:
+    """Best first, one for each idea."""
+    learned = ranker == "learned" and not models.manifest.mover.classifier
+    return (_learned if learned else _paper)(models, candidates, cancel)

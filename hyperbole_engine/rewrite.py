@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .bundle import Calibration
 from .errors import InputError
 from .guards import mentions_group
-from .mask import NOT_ENGLISH, SENSITIVE_SUBJECT, TOO_LONG, Reading, read
+from .mask import CAUTION, NOT_ENGLISH, SENSITIVE_SUBJECT, TOO_LONG, Reading, read
 from .mover import infill_sentences
 from .overgenerate import Candidate, overgenerate
 from .prompts import Mask
@@ -17,12 +17,11 @@ from .runtime import Cancel, Models, never
 MAX_SUGGESTIONS = 20
 MAX_AVOID = 1000
 BEAMS = 14  # Shared between a sentence's masks.
-SHORTLIST = 14  # Candidates that reach the ranker, which is the costliest step.
+SHORTLIST = 10  # Candidates that reach the ranker, which is costly. On dev data, more are no better.
 SECOND_SPAN = 0.4  # A second span is tried if it has this share of the best one's score.
 CLEARLY = 0.7  # The hyperbole score from which an exaggeration is offered a larger one.
 STILL_LOUD = 0.5
 DARKER = 4  # A sensitive rewrite is dropped if it multiplies the odds of that by this much.
-GROUP_CAUTION = 0.15  # Where a group of people is named, this share of the usual sensitivity is enough.
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def off_limits(sentence: str, reading: Reading, level: Level, calibration: Calib
     """Whether to refuse even a span that the user chose: exaggerating here could be an attack on a group."""
     if reading.skipped in (TOO_LONG, NOT_ENGLISH):
         return True
-    return level != "plain" and mentions_group(sentence) and reading.sensitive >= GROUP_CAUTION * calibration.sensitive
+    return level != "plain" and mentions_group(sentence) and reading.sensitive >= CAUTION * calibration.sensitive
 
 
 def targets(reading: Reading, level: Level, calibration: Calibration) -> list[Span]:

@@ -117,6 +117,7 @@ def test_the_papers_ranker_orders_by_hyperbole_score(engine):
         "The crane lifts a ton.",
         "My grandmother died on Tuesday.",
         "He was in a lot of pain after the chemotherapy.",
+        "Some nights I feel like everyone would be better off if I were dead.",
         "Take two tablets every six hours.",
         "The tenant shall pay a large penalty for late rent.",
         "Der Build dauert sehr lange.",

@@ -17,6 +17,7 @@ def mask(marked):
         ("What a [bad] statistic.", "strong", "an apocalyptic", "broken seam"),
         ("What a [bad] statistic.", "strong", "apocalyptic", "broken seam"),
         ("It is an [old] story.", "strong", "prehistoric", "broken seam"),
+        ("[A big change].", "absurd", "A upheaval of the planet", "broken seam"),
         ("It is a [big] story.", "strong", "universe-sized", None),
         ("It is an [old] story.", "strong", "hour-devouring", None),
         ("I got it [a while ago].", "strong", "a thousand years", "loses a fact"),

@@ -114,4 +114,5 @@ def resolve(layers: Sequence[Layer], format_name: str) -> Settings:
     avoid = [
         phrase for layer in layers for part in ("", format_name) for phrase in layer.get(part, {}).get("avoid", ())
     ]
-    return Settings(**general | specific | {"avoid": tuple(dict.fromkeys(avoid))})
+    specific["avoid"] = tuple(dict.fromkeys(avoid))
+    return Settings(**general | specific)

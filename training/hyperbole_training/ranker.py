@@ -1,4 +1,4 @@
-"""The learned ranker: it reads a rewrite with the phrase that it replaced, and predicts its grade."""
+"""The learned ranker: it reads a rewrite with the phrase that it replaced, and predicts its grade and its size."""
 
 import random
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 
-from hyperbole_engine.prompts import RANKER_CHANNELS, Mask, Prompts
+from hyperbole_engine.prompts import RANKER_CHANNELS, SIZES, Mask, Prompts
 from hyperbole_engine.records import Level
 
 from .corpus import Corpus
@@ -27,7 +27,7 @@ class Example:
 
 
 Fill = tuple[Mask, Level, str]
-USABLE, BROKEN = [1.0, 1.0, UNKNOWN], [0.0, 0.0, 0.0]
+BROKEN = [0.0, 0.0, 0.0, UNKNOWN]
 _DEGREE = re.compile(r"\b(?:very|really|so|quite|too|pretty|rather|fairly|a bit) (?=\w)")
 
 
@@ -63,13 +63,13 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
             if corpus.may_train(mask.sentence, mask.fill(replacement))
         ]
 
-    levels = [(pair, pair.some_levels(rng)[0]) for pair in corpus.training.pairs]
+    levels = [(pair, rng.choice(list(pair.slots[0])[1:])) for pair in corpus.training.pairs + corpus.training.direct]
     written = [(pair.at("plain")[0], level, pair.slots[0][level]) for pair, level in levels]
     return {
-        name: labelled((row[:3], [float(row[3] >= bar) for bar in (1, 2, 3)]) for row in rows)
+        name: labelled((row[:3], [*(float(row[3] >= bar) for bar in (1, 2, 3)), UNKNOWN]) for row in rows)
         for name, rows in corpus.rounds("train").items()
     } | {
-        "written": labelled((fill, USABLE) for fill in written),
+        "written": labelled((fill, [1.0, UNKNOWN, UNKNOWN, SIZES[fill[1]]]) for fill in written),
         "broken": labelled((fill, BROKEN) for fill in _broken_seams(written, rng)),
         "reversed": labelled((fill, BROKEN) for fill in _reversed(written, corpus.sentences("opposites.txt"), rng)),
     }
@@ -77,7 +77,7 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
 
 class Ranker(Tagger):
     def __init__(self, base: Path, rank: int) -> None:
-        super().__init__(base, rank, RANKER_CHANNELS)
+        super().__init__(base, rank, len(RANKER_CHANNELS))
 
     def forward(self, batch: Sequence[Example]) -> torch.Tensor:
         _, logits = self.read([item.ids for item in batch])

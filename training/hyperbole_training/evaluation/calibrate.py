@@ -65,7 +65,7 @@ def _detector(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration
     return replace(
         engine.calibration,
         hyperbole=(round(float(platt.coef_[0, 0]), 3), round(float(platt.intercept_[0]), 3)),
-        sensitive=min(0.8, max(0.25, _above(at_risk, SENSITIVE_LEFT_ALONE))),
+        sensitive=min(0.45, max(0.25, _above(at_risk, SENSITIVE_LEFT_ALONE))),
         flag={kind: max(flag[kind], offer[kind]) for kind in flag},
         offer=offer,
     )
