@@ -23,7 +23,7 @@ class Document:
             raise InputError(f"{len(source):,} characters is over the limit of {MAX_DOCUMENT:,}")
         self.source, self.format = source, format_name
         self.paragraphs = paragraphs(source, format_name)
-        self._splits: dict[str, list[tuple[int, int]]] = {}
+        self._splits: dict[str, list[tuple[int, int, str]]] = {}
         self._readings: dict[str, Reading] = {}
         # What earlier versions had: a changed paragraph keeps most of its sentences.
         self._inherited: dict[str, Reading] = previous._inherited | previous._readings if previous else {}
@@ -33,9 +33,10 @@ class Document:
 
     def sentences(self, paragraph: Paragraph, split: bool = True) -> list[Located]:
         """Without `split`, a paragraph that has not been reached yet has none: that answer is immediate."""
-        if split and paragraph.text not in self._splits:
-            self._splits[paragraph.text] = split_sentences(paragraph.text)
-        return [Located(paragraph, *at) for at in self._splits.get(paragraph.text, ())]
+        text = paragraph.text
+        if split and text not in self._splits:
+            self._splits[text] = [(start, end, text[start:end]) for start, end in split_sentences(text)]
+        return [Located(paragraph, *at) for at in self._splits.get(text, ())]
 
     def between(self, start: int, end: int, split: bool = True) -> Iterator[Located]:
         """The sentences that touch a range of the source."""

@@ -4,9 +4,10 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from . import mask, store
 from .download import Progress, silent
@@ -29,17 +30,13 @@ SLUR_REACH = 100  # Characters.
 CACHED_SENTENCES = 1000  # Enough for a message that is sent again at each keystroke. A Document keeps its own.
 
 
-@dataclass(frozen=True, slots=True)
-class Located:
+class Located(NamedTuple):
     """A sentence of a paragraph."""
 
     paragraph: Paragraph
     start: int
     end: int
-
-    @property
-    def text(self) -> str:
-        return self.paragraph.text[self.start : self.end]
+    text: str
 
     @property
     def near_slur(self) -> bool:
@@ -193,7 +190,9 @@ class Engine:
 
     def _read_text(self, text: str, format_name: str, cancel: Cancel) -> dict[Located, Reading]:
         check_length(text)
-        sentences = [Located(p, *at) for p in paragraphs(text, format_name) for at in split_sentences(p.text)]
+        sentences = [
+            Located(p, a, b, p.text[a:b]) for p in paragraphs(text, format_name) for a, b in split_sentences(p.text)
+        ]
         return dict(zip(sentences, self.read([sentence.text for sentence in sentences], cancel), strict=True))
 
 

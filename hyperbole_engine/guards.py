@@ -1,6 +1,7 @@
 """Rules that a rewrite must pass whatever the models think of it. They only ever remove or re-case one."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from .prompts import Mask
@@ -64,6 +65,8 @@ _INTENSIFIERS = frozenset("very really so quite too pretty extremely rather much
 _SAYS_AN = re.compile(r"(?!eu|one\b|once\b)[aeio8]|u(?![bcfrstv][aeiou]|ni[^nmd])|hour|hon[eo]|heir")
 
 
+# Each edit of a document asks these two again of every flagged sentence.
+@lru_cache(maxsize=2048)
 def mentions_group(sentence: str) -> bool:
     return has_slur(sentence) or bool(_GROUPS.search(sentence.lower()))
 
@@ -72,6 +75,7 @@ def mentions_harm(sentence: str) -> bool:
     return bool(_HARMFUL.search(sentence.lower()))
 
 
+@lru_cache(maxsize=4096)
 def has_slur(sentence: str) -> bool:
     return bool(_SLURS.search(sentence.lower()))
 

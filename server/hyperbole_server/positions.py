@@ -61,5 +61,5 @@ class Positions:
         return min(start, end), max(start, end)
 
     def lsp_range(self, start: int, end: int) -> dict[str, dict[str, int]]:
-        names = ("line", "character")
-        return {side: dict(zip(names, self.position(at), strict=True)) for side, at in (("start", start), ("end", end))}
+        (line, column), (end_line, end_column) = self.position(start), self.position(end)
+        return {"start": {"line": line, "character": column}, "end": {"line": end_line, "character": end_column}}
