@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 
 from hyperbole_engine import Engine, bundle
+from hyperbole_engine.language import is_english
 from hyperbole_engine.overgenerate import overgenerate
 from hyperbole_engine.rewrite import beam_widths
 from hyperbole_engine.runtime import Models
@@ -52,6 +53,7 @@ def _metered(load: Workload, work: Callable[[Engine, Any], object], items: Itera
 
 
 def suggest(load: Workload) -> dict[str, Any]:
+    is_english("Load now")  # Or the first sentence in doubt would count the loading of its model as work.
     return _metered(load, Engine.suggest, load.sentences)
 
 
