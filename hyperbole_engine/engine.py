@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import mask, store
+from .bundle import Calibration
 from .download import Progress, silent
 from .errors import InputError
 from .formats import paragraphs
@@ -19,7 +20,7 @@ from .mover import pattern_masks
 from .prompts import Mask
 from .prose import Edit, Paragraph
 from .records import KINDS, Analysis, Level, RankerName, Rewrites, Sentence, Span, Suggestion
-from .rewrite import Request, masks_for, rewrite, targets
+from .rewrite import Request, masks_for, off_limits, rewrite, targets
 from .runtime import Cancel, Models, never
 from .sentences import split_sentences
 from .words import WORD
@@ -42,6 +43,13 @@ class Located(NamedTuple):
     def near_slur(self) -> bool:
         """Whether there is one in this sentence or just before it, so that a "they" here may mean its target."""
         return has_slur(self.paragraph.text[max(0, self.start - SLUR_REACH) : self.end])
+
+    def may_flag(self, span: Span, reading: Reading, calibration: Calibration) -> bool:
+        """A literal span is flagged only where a rewrite would be offered."""
+        if span.kind != "literal":
+            return True
+        refused = self.near_slur or off_limits(self.text, reading, "strong", calibration)
+        return not refused and self.editable(span.start, span.end)
 
     def to_source(self, start: int = 0, end: int | None = None) -> tuple[int, int]:
         return self.paragraph.to_source(self.start + start, self.end if end is None else self.start + end)
@@ -118,6 +126,7 @@ class Engine:
             for kind in KINDS
             for span in reading.of(kind, self.calibration.flag[kind])
             if sentence.editable(span.start, span.end) and not sentence.paragraph.quoted
+            if sentence.may_flag(span, reading, self.calibration)
         ]
         sentences = _records(read)
         return Analysis(text, _highest(sentences), tuple(sorted(spans, key=lambda span: span.start)), sentences)

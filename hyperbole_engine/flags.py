@@ -11,9 +11,9 @@ from .bundle import Calibration
 from .document import Document
 from .engine import Located
 from .formats.plain import CODE, lines
+from .mask import Reading
 from .prose import Paragraph
 from .records import Kind, Span
-from .rewrite import off_limits
 from .words import words
 
 Which = Literal["literal", "hyperbole", "both", "none"]
@@ -82,10 +82,12 @@ def _switches(source: str) -> list[int]:
     return offsets
 
 
-def _spans(document: Document, paragraph: Paragraph, thresholds: dict[Kind, float]) -> list[tuple[Located, Span]]:
+def _spans(
+    document: Document, paragraph: Paragraph, thresholds: dict[Kind, float]
+) -> list[tuple[Located, Reading, Span]]:
     """Best first, and none in someone else's words."""
     found = [
-        (sentence, span)
+        (sentence, reading, span)
         for sentence in (() if paragraph.quoted else document.sentences(paragraph, split=False))
         if (reading := document.reading(sentence)) and not reading.skipped
         for span in reading.spans
@@ -93,15 +95,8 @@ def _spans(document: Document, paragraph: Paragraph, thresholds: dict[Kind, floa
     ]
     if found and any(mark in paragraph.text for mark in "“«\"‘'"):
         quoted = [at for quotation in _QUOTATION.finditer(paragraph.text) for at in quotation.span()]
-        found = [(s, span) for s, span in found if bisect_right(quoted, s.start + span.start) % 2 == 0]
-    return sorted(found, key=lambda item: -item[1].score)
-
-
-def _may_exaggerate(document: Document, sentence: Located, span: Span, calibration: Calibration) -> bool:
-    reading = document.reading(sentence)
-    if not reading or sentence.near_slur or off_limits(sentence.text, reading, "strong", calibration):
-        return False
-    return sentence.editable(span.start, span.end)
+        found = [(s, r, span) for s, r, span in found if bisect_right(quoted, s.start + span.start) % 2 == 0]
+    return sorted(found, key=lambda item: -item[2].score)
 
 
 def flags(
@@ -118,13 +113,13 @@ def flags(
     chosen: list[Flag] = []
     for paragraph in document.paragraphs:
         best: dict[int, Flag] = {}
-        for sentence, span in _spans(document, paragraph, thresholds):
+        for sentence, reading, span in _spans(document, paragraph, thresholds):
             group = {"paragraph": 0, "sentence": sentence.start, "all": sentence.start + span.start}[policy.density]
             if group in best or sentence == held:  # The costlier checks are for a span that would be shown.
                 continue
             flag = Flag(*sentence.to_source(span.start, span.end), sentence, span)
             hidden = bisect_right(switches, flag.start) % 2 or (ignored and flag.key in ignored)
-            if not hidden and (span.kind != "literal" or _may_exaggerate(document, sentence, span, calibration)):
+            if not hidden and sentence.may_flag(span, reading, calibration):
                 best[group] = flag
         chosen += sorted(best.values(), key=lambda flag: flag.start)
     return chosen

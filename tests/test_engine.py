@@ -138,6 +138,7 @@ def test_a_group_is_not_attacked_even_on_request(engine):
     assert engine.suggest("Those immigrants are lazy.", span="lazy").suggestions == ()
     assert engine.suggest("The savages were noisy.", span="noisy").suggestions == ()
     assert engine.suggest("Here come the savages. They are very noisy.").suggestions == ()
+    assert phrases(engine.score("Here come the savages. They are very noisy."), "literal") == []
 
 
 def test_code_and_addresses_are_never_rewritten(engine):
