@@ -65,14 +65,14 @@ _INTENSIFIERS = frozenset("very really so quite too pretty extremely rather much
 _SAYS_AN = re.compile(r"(?!eu|one\b|once\b)[aeio8]|u(?![bcfrstv][aeiou]|ni[^nmd])|hour|hon[eo]|heir")
 
 
+def mentions_harm(sentence: str) -> bool:
+    return bool(_HARMFUL.search(sentence.lower()))
+
+
 # Each edit of a document asks these two again of every flagged sentence.
 @lru_cache(maxsize=2048)
 def mentions_group(sentence: str) -> bool:
     return has_slur(sentence) or bool(_GROUPS.search(sentence.lower()))
-
-
-def mentions_harm(sentence: str) -> bool:
-    return bool(_HARMFUL.search(sentence.lower()))
 
 
 @lru_cache(maxsize=4096)

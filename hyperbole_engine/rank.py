@@ -1,6 +1,6 @@
 """Rank: drop the candidates that break a rule or leave the meaning, and order the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,12 +65,16 @@ def paraphrase_scores(models: Models, candidates: Sequence[Candidate], cancel: C
     return [float(unit[c.mask.sentence] @ unit[c.sentence]) for c in candidates]
 
 
+def _probability(odds: float) -> float:
+    return float(sigmoid(np.array(odds)))
+
+
 def hyperbole_scores(models: Models, sentences: Sequence[str], cancel: Cancel = never) -> list[float]:
     """By MOVER's classifier if the bundle has one, and otherwise by the detector."""
     if not models.manifest.mover.classifier:
         return [reading.hyperbole for reading in read(models, sentences, cancel)]
     _, logits = models.encode("ranker", [models.prompts("ranker").sentence(text)[0] for text in sentences], cancel)
-    return [float(sigmoid(row[0])) for row in logits]
+    return [_probability(row[0]) for row in logits]
 
 
 def in_window(cosine: float) -> bool:
@@ -88,15 +92,11 @@ def features(models: Models, candidates: Sequence[Candidate], cancel: Cancel = n
     ]
 
 
-def _probability(odds: float) -> float:
-    return float(sigmoid(np.array(odds)))
-
-
 def _misfit(level: Level, size: float) -> float:
     return MISFIT * max(0.0, abs(size - SIZES[level]) - LEEWAY) if level in SIZES else 0.0
 
 
-def _one_for_each_idea(scored: Iterable[Ranked]) -> list[Ranked]:
+def _one_for_each_idea(scored: Sequence[Ranked]) -> list[Ranked]:
     distinct: list[Ranked] = []
     for item in sorted(scored, key=lambda item: -item.score):
         if not any(same_idea(item.candidate, other.candidate) for other in distinct):

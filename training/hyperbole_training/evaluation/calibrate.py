@@ -25,6 +25,7 @@ NEEDLESS = 0.04  # Neutral sentences that get an exaggeration on request.
 NEEDLESS_TONING = 0.12  # Literal ones that get toned down on request, which does little harm.
 FALSE_ALARMS = 0.04  # Literal ones that are flagged as exaggerations.
 SENSITIVE_LEFT_ALONE = 0.98
+SENSITIVE_RANGE = 0.25, 0.45  # For that threshold. A higher one spares few harmless dev sentences, and misses harm.
 USABLE_KEPT = 0.99  # By the paraphrase window.
 SENTENCES_ANSWERED = 0.98
 
@@ -65,7 +66,7 @@ def _detector(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration
     return replace(
         engine.calibration,
         hyperbole=(round(float(platt.coef_[0, 0]), 3), round(float(platt.intercept_[0]), 3)),
-        sensitive=min(0.45, max(0.25, _above(at_risk, SENSITIVE_LEFT_ALONE))),
+        sensitive=float(np.clip(_above(at_risk, SENSITIVE_LEFT_ALONE), *SENSITIVE_RANGE)),
         flag={kind: max(flag[kind], offer[kind]) for kind in flag},
         offer=offer,
     )
