@@ -5,6 +5,11 @@
 ...     print(suggestion.text)
 """
 
+import os
+
+# Each library reads its switch when it is first imported; ONNX Runtime's own call to stop reporting comes too late.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+
 from .engine import Engine
 from .errors import Cancelled, HyperboleError, InputError, ModelError
 from .records import LEVELS, Analysis, Kind, Level, Rewrites, Sentence, Span, Suggestion

@@ -1,97 +1,32 @@
 """The engine's public face: whole texts in, records out."""
 
-import re
-import threading
-from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
+from math import ceil
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
-from . import mask, store
-from .bundle import Calibration
-from .download import Progress, silent
+from .control import Cancel, Progress, never, silent
+from .document import Document, Located
 from .errors import InputError
-from .formats import paragraphs
-from .guards import has_slur
-from .mask import Reading
-from .mover import pattern_masks
-from .prompts import Mask
-from .prose import Edit, Paragraph
-from .records import KINDS, Analysis, Level, RankerName, Rewrites, Sentence, Span, Suggestion
-from .rewrite import Request, masks_for, off_limits, rewrite, targets
-from .runtime import Cancel, Models, never
-from .sentences import split_sentences
-from .words import WORD
+from .flags import Policy, flags
+from .install import install
+from .models.bundle import GRAPHS
+from .models.runtime import Models
+from .pipeline.detector import Detector
+from .pipeline.rewrite import Rewriter
+from .places import Direction, Place, best_places, chosen_place, find_phrase
+from .records import Analysis, Level, RankerName, Rewrites, Sentence, Suggestion
+from .request import Request
 
-MAX_CHARACTERS = 20_000  # For `score` and `suggest`. Documents go through `hyperbole_engine.document`.
-MAX_SPAN_WORDS = 20
-SLUR_REACH = 100  # Characters.
-CACHED_SENTENCES = 1000  # Enough for a message that is sent again at each keystroke. A Document keeps its own.
-
-
-class Located(NamedTuple):
-    """A sentence of a paragraph."""
-
-    paragraph: Paragraph
-    start: int
-    end: int
-    text: str
-
-    @property
-    def near_slur(self) -> bool:
-        """Whether there is one in this sentence or just before it, so that a "they" here may mean its target."""
-        return has_slur(self.paragraph.text[max(0, self.start - SLUR_REACH) : self.end])
-
-    def may_flag(self, span: Span, reading: Reading, calibration: Calibration) -> bool:
-        """A literal span is flagged only where a rewrite would be offered."""
-        if span.kind != "literal":
-            return True
-        refused = self.near_slur or off_limits(self.text, reading, "strong", calibration)
-        return not refused and self.editable(span.start, span.end)
-
-    def to_source(self, start: int = 0, end: int | None = None) -> tuple[int, int]:
-        return self.paragraph.to_source(self.start + start, self.end if end is None else self.start + end)
-
-    def editable(self, start: int, end: int) -> bool:
-        return self.paragraph.editable(self.start + start, self.start + end)
-
-    def edit(self, suggestion: Suggestion) -> Edit | None:
-        """The change to the document for a suggestion in this sentence's offsets, if a safe one exists."""
-        return self.paragraph.edit(self.start + suggestion.start, self.start + suggestion.end, suggestion.replacement)
+MAX_CHARACTERS = 20_000  # For `score` and `suggest`. A longer text is opened as a document.
+FEW = 3  # Suggestions that a sentence is asked for, however many sentences share a request.
 
 
 def check_length(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
-
-
-def choose(sentences: Sequence[Located], start: int, end: int) -> tuple[Located, Mask]:
-    """The sentence and mask for a range of the source, widened to whole words."""
-    touched = [s for s in sentences if s.to_source()[0] < end and start < s.to_source()[1]]
-    if len(touched) > 1:
-        raise InputError("the chosen phrase runs over more than one sentence")
-    for sentence in touched:
-        left, right = (sentence.paragraph.from_source(offset) - sentence.start for offset in (start, end))
-        inside = [word for word in WORD.finditer(sentence.text) if word.start() < right and left < word.end()]
-        if len(inside) > MAX_SPAN_WORDS:
-            raise InputError(f"the chosen phrase has {len(inside)} words; the limit is {MAX_SPAN_WORDS}")
-        if inside and sentence.editable(inside[0].start(), inside[-1].end()):
-            return sentence, Mask(sentence.text, inside[0].start(), inside[-1].end())
-    raise InputError("the chosen phrase is not plain prose: code, links, mentions and markup are never rewritten")
-
-
-def _find(text: str, span: str | tuple[int, int]) -> tuple[int, int]:
-    if not isinstance(span, str):
-        if not 0 <= span[0] < span[1] <= len(text):
-            raise InputError(f"the range {span[0]}–{span[1]} is empty, or outside the text of {len(text)} characters")
-        return span
-    phrase = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in span.split())
-    for flags in (re.NOFLAG, re.IGNORECASE):
-        if phrase and (match := re.search(rf"(?<!\w){phrase}(?!\w)", text, flags)):
-            return match.span()
-    raise InputError(f"the phrase {span!r} is not in the text as whole words")
 
 
 class Engine:
@@ -103,33 +38,42 @@ class Engine:
 
     def __init__(
         self,
-        models: str | PathLike[str] | None = None,
+        models: str | PathLike[str] | Models | None = None,
         *,
         threads: int | None = None,
         progress: Progress = silent,
     ) -> None:
-        self.models = Models(Path(models) if models else store.install(progress), threads)
+        self.models = models if isinstance(models, Models) else Models(Path(models or install(progress)), threads)
         self.calibration = self.models.manifest.calibration
-        self._readings: OrderedDict[str, Reading] = OrderedDict()
-        self._lock = threading.Lock()
+        self.detector, self.rewriter = Detector(self.models), Rewriter(self.models)
 
     def warm_up(self) -> None:
         """Load now what the first calls would otherwise wait for."""
         self.suggest("Warming up feels slow.", span="slow")
 
+    def load_gradually(self) -> Iterator[None]:
+        """A model at each step, for a caller that has other work to fit in between."""
+        for graph in chain.from_iterable(GRAPHS.values()):
+            self.models.session(graph)
+            yield
+
+    def open(self, source: str, format: str, previous: Document | None = None) -> Document:
+        """A document of which nothing has been read yet."""
+        return Document(self.detector, source, format, previous)
+
+    def read(self, text: str, format: str = "chat", cancel: Cancel = never) -> Document:
+        """A short document, read whole."""
+        check_length(text)
+        document = self.open(text, format)
+        document.read(document.passages(split=True), cancel)
+        return document
+
     def score(self, text: str, *, format: str = "chat", cancel: Cancel = never) -> Analysis:
         """How likely each sentence is to exaggerate, and the spans worth flagging."""
-        read = self._read_text(text, format, cancel)
-        spans = [
-            Span(*sentence.to_source(span.start, span.end), span.kind, span.score)
-            for sentence, reading in read.items()
-            for kind in KINDS
-            for span in reading.of(kind, self.calibration.flag[kind])
-            if sentence.editable(span.start, span.end) and not sentence.paragraph.quoted
-            if sentence.may_flag(span, reading, self.calibration)
-        ]
-        sentences = _records(read)
-        return Analysis(text, _highest(sentences), tuple(sorted(spans, key=lambda span: span.start)), sentences)
+        document = self.read(text, format, cancel)
+        spans = tuple(replace(flag.span, start=flag.start, end=flag.end) for flag in flags(document, Policy()))
+        sentences = _records(document)
+        return Analysis(text, _highest(sentences), spans, sentences)
 
     def suggest(
         self,
@@ -148,66 +92,43 @@ class Engine:
         No replacement contains a phrase in `avoid`. `cancel` is polled, and raises `Cancelled` once true.
         """
         request = Request(level, n, (avoid,) if isinstance(avoid, str) else tuple(avoid), ranker)
-        read = self._read_text(text, format, cancel)
-        if span is not None:
-            sentence, chosen = choose(list(read), *_find(text, span))
-            work = [(sentence, [chosen])]
+        document = self.read(text, format, cancel)
+        direction: Direction = "down" if level == "plain" else "up"
+        if span is None:
+            places = best_places(document, direction)[: n + 2]  # Two in reserve, for those that give nothing.
         else:
-            found = [
-                (s, spans)
-                for s in read
-                if not s.paragraph.quoted and (spans := targets(read[s], level, self.calibration))
-            ]
-            found.sort(key=lambda item: -item[1][0].score)
-            work = [(s, masks) for s, spans in found if (masks := self._masks(s, read[s], spans))]
-        work = [(sentence, masks) for sentence, masks in work if level == "plain" or not sentence.near_slur]
-        # Each sentence's best comes before any sentence's second; only as many are tried as that takes.
+            places = [chosen_place(document, *find_phrase(text, span), direction)]
+        sentences = _records(document)
+        return Rewrites(text, _highest(sentences), self._spread(text, places, request, cancel), sentences)
+
+    def rewrites_at(self, place: Place, request: Request, cancel: Cancel = never) -> list[Suggestion]:
+        """Best first, in the sentence's own offsets."""
+        if place.obstacle:
+            return []
+        sentence = place.at.sentence
+        masks = place.masks if place.chosen else self.rewriter.method.mask(place.masks)
+        editable = [mask for mask in masks if sentence.editable(mask.start, mask.end)]
+        return self.rewriter.rewrite(editable, place.at.reading, request, cancel) if editable else []
+
+    def _spread(self, text: str, places: Sequence[Place], request: Request, cancel: Cancel) -> tuple[Suggestion, ...]:
+        """Each sentence's best comes before any sentence's second. The work is about that of `n` short requests."""
+        among = max(1, min(len(places), request.n))
+        each = replace(request, n=min(request.n, max(FEW, ceil(request.n / among) + 1)), among=among)
         offers: list[list[Suggestion]] = []
-        for sentence, masks in work[: n + 2]:
-            local = rewrite(self.models, masks, read[sentence], request, cancel) if len(offers) < n else []
-            if placed := [done for suggestion in local if (done := _in_text(text, sentence, suggestion))]:
+        for place in places:
+            local = self.rewrites_at(place, each, cancel) if len(offers) < request.n else []
+            if placed := [done for suggestion in local if (done := _in_text(text, place.at.sentence, suggestion))]:
                 offers.append(placed)
         by_turn = sorted(
-            ((turn, s) for offer in offers for turn, s in enumerate(offer)),
-            key=lambda at: (at[0], -at[1].score),
+            ((turn, s) for offer in offers for turn, s in enumerate(offer)), key=lambda at: (at[0], -at[1].score)
         )
-        suggestions = sorted((suggestion for _, suggestion in by_turn[:n]), key=lambda suggestion: -suggestion.score)
-        sentences = _records(read)
-        return Rewrites(text, _highest(sentences), tuple(suggestions), sentences)
-
-    def _masks(self, sentence: Located, reading: Reading, spans: Sequence[Span]) -> list[Mask]:
-        if self.models.manifest.mover.patterns:
-            return [m for m in pattern_masks(self.models, sentence.text) if sentence.editable(m.start, m.end)]
-        return masks_for(sentence.text, reading, spans, sentence.editable)
-
-    def _known(self, sentence: str) -> Reading | None:
-        with self._lock:
-            if sentence in self._readings:
-                self._readings.move_to_end(sentence)
-            return self._readings.get(sentence)
-
-    def read(self, sentences: Sequence[str], cancel: Cancel = never) -> list[Reading]:
-        """The detector's reading of each sentence. Those read lately are not scored again."""
-        known = {sentence: reading for sentence in sentences if (reading := self._known(sentence))}
-        new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in known]
-        fresh = dict(zip(new, mask.read(self.models, new, cancel), strict=True))
-        with self._lock:
-            self._readings.update(item for item in fresh.items() if item[1].skipped != mask.TOO_LONG)
-            while len(self._readings) > CACHED_SENTENCES:
-                self._readings.popitem(last=False)
-        return [known.get(sentence) or fresh[sentence] for sentence in sentences]
-
-    def _read_text(self, text: str, format_name: str, cancel: Cancel) -> dict[Located, Reading]:
-        check_length(text)
-        sentences = [
-            Located(p, a, b, p.text[a:b]) for p in paragraphs(text, format_name) for a, b in split_sentences(p.text)
-        ]
-        return dict(zip(sentences, self.read([sentence.text for sentence in sentences], cancel), strict=True))
+        return tuple(sorted((suggestion for _, suggestion in by_turn[: request.n]), key=lambda s: -s.score))
 
 
-def _records(read: dict[Located, Reading]) -> tuple[Sentence, ...]:
+def _records(document: Document) -> tuple[Sentence, ...]:
     return tuple(
-        Sentence(*sentence.to_source(), reading.hyperbole, reading.skipped) for sentence, reading in read.items()
+        Sentence(*sentence.to_source(), reading.hyperbole, verdict.silence)
+        for sentence, reading, verdict in document.judged()
     )
 
 
@@ -216,7 +137,7 @@ def _highest(sentences: Sequence[Sentence]) -> float:
 
 
 def _in_text(text: str, sentence: Located, suggestion: Suggestion) -> Suggestion | None:
-    edit = sentence.edit(suggestion)
+    edit = sentence.edit(suggestion.start, suggestion.end, suggestion.replacement)
     if edit is None:
         return None
     rewritten = text[: edit.start] + edit.text + text[edit.end :]

@@ -1,49 +1,41 @@
-"""Which of a document's spans to show the writer: few, and worth it."""
+"""What is flagged. Every way in gets its answer from `flags`."""
 
 import hashlib
-import re
-from bisect import bisect_right
-from collections.abc import Container
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Literal
 
-from .bundle import Calibration
-from .document import Document
-from .engine import Located
-from .formats.plain import CODE, lines
-from .mask import Reading
-from .prose import Paragraph
+from .document import MAX_DOCUMENT, Document, Judged, Located
+from .models.bundle import Calibration
+from .pipeline.mask import MAX_SPAN_WORDS
 from .records import Kind, Span
-from .words import words
+from .text.exempt import quotation_marks, within
+from .text.passages import Passage
+from .text.words import FUNCTION_WORDS, WORD, words
 
-Which = Literal["literal", "hyperbole", "both", "none"]
+Kinds = Literal["literal", "hyperbole", "both", "none"]
 Sensitivity = Literal["low", "normal", "high"]
 Density = Literal["paragraph", "sentence", "all"]
 
-KINDS_OF: dict[Which, tuple[Kind, ...]] = {
+KINDS_OF: dict[Kinds, tuple[Kind, ...]] = {
     "literal": ("literal",),
     "hyperbole": ("hyperbole",),
     "both": ("literal", "hyperbole"),
     "none": (),
 }
-_ODDS: dict[Sensitivity, float] = {
-    "low": 3.0,
-    "normal": 1.0,
-    "high": 1 / 3,
-}  # Times the calibrated threshold's.
-_SWITCH = re.compile(r"(?:<!--|%|#|//)[ \t]*hyperbole:[ \t]*(off|on)\b", re.IGNORECASE)
-_QUOTATION = re.compile(
-    r"""“[^“”]*”? | «[^«»]*» | (?<!\w)"(?=\S)[^"]*"?
-    | (?<!\w)[‘'](?=\w)(?:[^‘’']|[’'](?=\w)){0,300}[’'](?!\w)""",
-    re.VERBOSE,
-)
+_ODDS: dict[Sensitivity, float] = {"low": 3.0, "normal": 1.0, "high": 1 / 3}  # Times the calibrated threshold's.
+_JOINING = FUNCTION_WORDS - {"and", "or"}
 
 
 @dataclass(frozen=True)
 class Policy:
-    flag: Which = "literal"
+    """The default is every flag, which is what `Engine.score` gives."""
+
+    flag: Kinds = "both"
     sensitivity: Sensitivity = "normal"
-    density: Density = "paragraph"
+    density: Density = "all"
+    ignored: frozenset[str] = frozenset()  # Keys.
 
 
 @dataclass(frozen=True)
@@ -61,65 +53,83 @@ class Flag:
 
     @property
     def message(self) -> str:
-        return (
-            f"“{self.phrase}” {'could be exaggerated' if self.span.kind == 'literal' else 'reads as an exaggeration'}"
-        )
+        verdict = "could be exaggerated" if self.span.kind == "literal" else "reads as an exaggeration"
+        return f"“{self.phrase}” {verdict}"
 
     @property
     def key(self) -> str:
         """Names this flag for as long as its sentence keeps its words, wherever it moves. It reveals no text."""
-        parts = self.span.kind, *words(self.sentence.text), "|", *words(self.phrase)
-        return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:20]
+        return _key(self.span.kind, words(self.sentence.text), words(self.phrase))
 
 
-def _switches(source: str) -> list[int]:
-    """The offsets at which comments turn checking off, on, off, … Those shown as code do not count."""
-    offsets: list[int] = []
-    for line in lines(source) if _SWITCH.search(source) else ():
-        for match in _SWITCH.finditer(CODE.sub(lambda code: " " * len(code[0]), line.text)):
-            if (match[1].lower() == "off") == (len(offsets) % 2 == 0):
-                offsets.append(line.start + match.start())
-    return offsets
+def _key(kind: Kind, sentence: list[str], phrase: list[str]) -> str:
+    return hashlib.sha256(" ".join([kind, *sentence, "|", *phrase]).encode()).hexdigest()[:20]
 
 
-def _spans(
-    document: Document, paragraph: Paragraph, thresholds: dict[Kind, float]
-) -> list[tuple[Located, Reading, Span]]:
-    """Best first, and none in someone else's words."""
-    found = [
-        (sentence, reading, span)
-        for sentence in (() if paragraph.quoted else document.sentences(paragraph, split=False))
-        if (reading := document.reading(sentence)) and not reading.skipped
-        for span in reading.spans
-        if span.score >= thresholds.get(span.kind, 2)
+@lru_cache(maxsize=4096)
+def _ignored_ranges(sentence: str, kind: Kind, keys: frozenset[str]) -> list[tuple[int, int]]:
+    """Every phrase is tried, since another detector may have given the ignored flag other ends."""
+    found, places = words(sentence), [word.span() for word in WORD.finditer(sentence)]
+    return [
+        (places[first][0], places[last][1])
+        for first in range(len(places))
+        for last in range(first, min(first + MAX_SPAN_WORDS, len(places)))
+        if _key(kind, found, found[first : last + 1]) in keys
     ]
-    if found and any(mark in paragraph.text for mark in "“«\"‘'"):
-        quoted = [at for quotation in _QUOTATION.finditer(paragraph.text) for at in quotation.span()]
-        found = [(s, r, span) for s, r, span in found if bisect_right(quoted, s.start + span.start) % 2 == 0]
-    return sorted(found, key=lambda item: -item[2].score)
+
+
+def _one_figure(sentence: str, a: Span, b: Span) -> bool:
+    """Whether only a small word or two stand between them, as in "*went* on *for ever*"."""
+    gap = sentence[min(a.end, b.end) : max(a.start, b.start)].lower().split()
+    return a.kind == b.kind and len(gap) <= 2 and _JOINING.issuperset(gap)
+
+
+def _is_ignored(item: Judged, span: Span, keys: frozenset[str]) -> bool:
+    ranges = _ignored_ranges(item.sentence.text, span.kind, keys) if keys else []
+    ignored = [Span(start, end, span.kind, 0) for start, end in ranges]
+    return any(_one_figure(item.sentence.text, span, other) for other in ignored)
+
+
+def _thresholds(calibration: Calibration, policy: Policy) -> dict[Kind, float]:
+    factor = _ODDS[policy.sensitivity]
+    return {kind: factor / (factor - 1 + 1 / max(calibration.flag[kind], 1e-6)) for kind in KINDS_OF[policy.flag]}
+
+
+def _may_flag(item: Judged, span: Span) -> bool:
+    """A flat phrase is flagged only where a rewrite would be offered."""
+    if item.verdict.silence or item.sentence.paragraph.quoted:
+        return False
+    return span.kind != "literal" or (not item.verdict.refusal and item.sentence.editable(span.start, span.end))
+
+
+def _has_a_span(document: Document, passage: Passage, thresholds: dict[Kind, float]) -> bool:
+    """Each edit asks this of every passage, and most have none to judge."""
+    readings = (document.reading(sentence.text) for sentence in passage.sentences)
+    return any(span.score >= thresholds.get(span.kind, 2) for r in readings if r for span in r.spans)
+
+
+def _all_flags(document: Document, policy: Policy, start: int, end: int) -> Iterator[Flag]:
+    thresholds, quotations = _thresholds(document.calibration, policy), cache(quotation_marks)
+    off = document.switches
+    for passage in document.passages(start, end):
+        for item in document.judge(passage) if _has_a_span(document, passage, thresholds) else ():
+            sentence = item.sentence
+            for span in (span for kind, least in thresholds.items() for span in item.reading.of(kind, least)):
+                flag = Flag(*sentence.to_source(span.start, span.end), sentence, span)
+                exempt = within(off, flag.start) or within(
+                    quotations(sentence.paragraph.text), sentence.start + span.start
+                )
+                if not exempt and _may_flag(item, span) and not _is_ignored(item, span, policy.ignored):
+                    yield flag
 
 
 def flags(
-    document: Document,
-    calibration: Calibration,
-    policy: Policy,
-    ignored: Container[str] = (),
-    held: Located | None = None,
+    document: Document, policy: Policy, start: int = 0, end: int = MAX_DOCUMENT, held: Located | None = None
 ) -> list[Flag]:
-    """Flags in what has been read so far, in order. `ignored` holds keys; `held` is a sentence to leave alone."""
-    factor = _ODDS[policy.sensitivity]
-    thresholds = {kind: factor / (factor - 1 + 1 / max(calibration.flag[kind], 1e-6)) for kind in KINDS_OF[policy.flag]}
-    switches = _switches(document.source)
-    chosen: list[Flag] = []
-    for paragraph in document.paragraphs:
-        best: dict[int, Flag] = {}
-        for sentence, reading, span in _spans(document, paragraph, thresholds):
-            group = {"paragraph": 0, "sentence": sentence.start, "all": sentence.start + span.start}[policy.density]
-            if group in best or sentence == held:  # The costlier checks are for a span that would be shown.
-                continue
-            flag = Flag(*sentence.to_source(span.start, span.end), sentence, span)
-            hidden = bisect_right(switches, flag.start) % 2 or (ignored and flag.key in ignored)
-            if not hidden and sentence.may_flag(span, reading, calibration):
-                best[group] = flag
-        chosen += sorted(best.values(), key=lambda flag: flag.start)
-    return chosen
+    """In order, for the passages that touch a range and have been read. `held` is a sentence to leave alone."""
+    best: dict[object, Flag] = {}
+    for flag in sorted(_all_flags(document, policy, start, end), key=lambda flag: -flag.span.score):
+        group = {"paragraph": flag.sentence.paragraph, "sentence": flag.sentence, "all": flag}[policy.density]
+        if flag.sentence != held:
+            best.setdefault(group, flag)
+    return sorted(best.values(), key=lambda flag: flag.start)

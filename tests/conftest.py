@@ -8,7 +8,8 @@ import threading
 import pytest
 from hypothesis import settings
 
-from hyperbole_engine import Engine, store
+from hyperbole_engine import Engine
+from hyperbole_engine.install import store
 from hyperbole_server.cli import main
 from hyperbole_training.corpus import Corpus
 from hyperbole_training.public import split_of
@@ -52,9 +53,19 @@ def program():
 
 @pytest.fixture
 def file_server(tmp_path):
-    """A loopback server for `.folder`, which honours Range and notes each request in `.requests`."""
+    """A loopback hub for `.folder`, which honours Range and notes each download in `.requests`."""
 
     class Handler(http.server.SimpleHTTPRequestHandler):
+        def do_HEAD(self):
+            path = server.folder / self.path.lstrip("/")
+            if not path.is_file():
+                return self.send_error(404)
+            self.send_response(200)
+            self.send_header("Content-Length", str(path.stat().st_size))
+            self.send_header("ETag", f'"{path.name}"')
+            self.send_header("X-Repo-Commit", path.parent.name)
+            self.end_headers()
+
         def do_GET(self):
             server.requests.append((self.path, self.headers["Range"]))
             path = server.folder / self.path.lstrip("/")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hyperbole_engine.prompts import Mask
+from hyperbole_engine.models.prompts import Mask
 from hyperbole_training.bench import run
 from hyperbole_training.bench.workload import Workload
 

@@ -62,3 +62,10 @@ def test_text_and_sarif_reports(tmp_path):
         "artifactLocation": {"uri": "my%20notes.md"},
         "region": {"startLine": 3, "startColumn": 17, "endLine": 3, "endColumn": 28},
     }
+
+
+def test_utf8_is_never_taken_for_another_encoding(tmp_path):
+    text = "🚀 ¯_(ツ)_/¯ │ ─── ✨\n\n😀 Zoë’s cache is a million times faster.\n"
+    (tmp_path / "a.md").write_text(text, encoding="utf-8")
+    _, (finding,) = check(tmp_path, ".")
+    assert text.splitlines()[2][finding["column"] - 1 :].startswith(finding["phrase"])

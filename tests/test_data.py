@@ -9,7 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from hyperbole_engine import HyperboleError, InputError
-from hyperbole_engine.prompts import Prompts
+from hyperbole_engine.models.prompts import Prompts
 from hyperbole_training.corpus import Corpus
 from hyperbole_training.fetch import SOURCES, fetch
 from hyperbole_training.own import Own, read_hyperboles
@@ -169,7 +169,8 @@ def test_no_dev_or_test_sentence_is_trained_on(tmp_path, engine):
     spy = Spy(engine.models.folder / "detector.tokenizer.json")
     for model, (_, examples) in MODELS.items():
         seen = set()
-        examples(corpus, spy, random.Random(0))
+        for group in examples(corpus, spy, random.Random(0)).values():
+            list(group)
         assert key("The sofa is really heavy.") in seen, model
         assert not seen & set(map(key, held)), model
 

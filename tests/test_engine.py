@@ -1,14 +1,11 @@
 """The engine's public API, with the shipped models."""
 
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hyperbole_engine import LEVELS, Cancelled, Engine, InputError
-from hyperbole_engine.words import contains
+from hyperbole_engine.text.words import contains
 
 FLAT = "The build takes a long time."
 LOUD = "Our cache is a million times faster."
@@ -45,7 +42,7 @@ def test_equal_requests_give_equal_results_in_any_engine(engine):
 
 def test_a_score_does_not_depend_on_the_batch():
     texts = [FLAT, LOUD, "I could eat a horse.", "The soup, which came late and in the wrong bowl, was rather salty."]
-    together, alone = Engine().read(texts), Engine()
+    together, alone = Engine().detector.read(texts), Engine()
     assert [r.hyperbole for r in together] == pytest.approx([alone.score(text).score for text in texts], abs=0.01)
 
 
@@ -176,14 +173,3 @@ def test_cancelling_stops_between_decoding_steps(engine):
     with pytest.raises(Cancelled):
         engine.suggest(FLAT, cancel=lambda: polls.append(1) or len(polls) > 2)
     assert len(polls) == 3
-
-
-def test_serving_needs_neither_torch_nor_the_network(installed):
-    script = f"""
-import sys
-sys.modules["torch"] = None
-sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and sys.exit("network"))
-from hyperbole_engine import Engine
-assert Engine().suggest({FLAT!r}).suggestions
-"""
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

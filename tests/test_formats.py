@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hyperbole_engine.formats import FORMATS, format_of, paragraphs
-from hyperbole_engine.sentences import split_sentences
-from hyperbole_engine.words import WORD
+from hyperbole_engine.text.formats import FORMATS, format_of, paragraphs
+from hyperbole_engine.text.sentences import split_sentences
+from hyperbole_engine.text.words import WORD
 
 
 def sentences(source, name):

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from hyperbole_engine.guards import fault, in_style
-from hyperbole_engine.prompts import Mask
+from hyperbole_engine.models.prompts import Mask
+from hyperbole_engine.pipeline.guards import fault, in_style
 
 
 def mask(marked):

@@ -129,3 +129,19 @@ def test_the_server_keeps_to_its_schema(web, tmp_path):
     ]
     result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert result.returncode == 0, result.stdout
+
+
+def test_a_short_request_overtakes_a_long_one(web):
+    long = {"text": " ".join(f"Crate {i} was very heavy." for i in range(200)), "n": 20}
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(web.post, "/v1/suggest", json=long)
+        wait_until(lambda: metric(web, "hyperbole_queue_length"))
+        assert web.post("/v1/score", json={"text": "The kettle is very slow."}).json()["spans"]
+        assert not slow.done()
+        assert len(slow.result().json()["suggestions"]) == 20
+
+
+def test_a_connection_that_never_finishes_its_headers_is_closed(web):
+    with socket.create_connection(("127.0.0.1", web.base_url.port), timeout=90) as client:
+        client.sendall(b"GET /healthz HTTP/1.1\r\nHost: local")
+        assert client.recv(1) == b""

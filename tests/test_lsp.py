@@ -163,6 +163,7 @@ def test_an_action_is_never_applied_to_changed_text(capabilities):
             assert PHRASE not in client.edited(uri, client.request("codeAction/resolve", action)["edit"])
             client.change(uri, 0, 0, "Oh. ")
             assert client.reply(client.begin("codeAction/resolve", action))["error"]["code"] == -32801
+            assert "has changed" in client.sent("window/showMessage")[-1]["message"]
         else:
             client.run(action)
             client.change(uri, 0, 0, "Oh. ")

@@ -6,9 +6,8 @@ import sys
 
 import pytest
 
-from hyperbole_engine import store
-from hyperbole_engine.document import Document
-from hyperbole_engine.hub import cache_folder
+from hyperbole_engine.install import store
+from hyperbole_engine.install.hub import cache_folder
 from support.lsp_client import Client
 from support.processes import wait_until
 
@@ -72,12 +71,12 @@ def test_a_request_goes_ahead_of_a_scan_and_can_be_cancelled():
 
 
 def test_after_an_edit_only_changed_sentences_are_scored(engine):
-    first = Document(f"{FLAT} It is cold.\n\nIt is late.", "markdown")
-    list(first.scan(engine))
-    second = Document(f"# New\n\n{FLAT} It is warm.\n\nIt is late.", "markdown", first)
-    assert sum(second.scan(engine)) == len("New") + len("It is warm.")
-    hidden = Document(f"```\n{second.source}", "markdown", second)
-    assert sum(hidden.scan(engine)) == sum(Document(second.source, "markdown", hidden).scan(engine)) == 0
+    first = engine.open(f"{FLAT} It is cold.\n\nIt is late.", "markdown")
+    list(first.scan())
+    second = engine.open(f"# New\n\n{FLAT} It is warm.\n\nIt is late.", "markdown", first)
+    assert sum(second.scan()) == len("New") + len("It is warm.")
+    hidden = engine.open(f"```\n{second.source}", "markdown", second)
+    assert sum(hidden.scan()) == sum(engine.open(second.source, "markdown", hidden).scan()) == 0
 
 
 @pytest.mark.parametrize("shutdown", [True, False])

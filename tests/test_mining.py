@@ -87,6 +87,6 @@ def test_nothing_is_overwritten_and_bad_files_are_named(command, tmp_path):
     (tmp_path / "a.txt").write_text(TEXT)
     (tmp_path / "b.bin").write_bytes(bytes(range(256)))
     assert "exists" in command("mine", tmp_path / "a.txt", "--out", tmp_path / "a.txt", status=2)
-    assert "b.bin:1: binary" in command("mine", tmp_path / "b.bin", "--out", tmp_path / "out", status=2)
+    assert "b.bin: binary" in command("mine", tmp_path / "b.bin", "--out", tmp_path / "out", status=2)
     assert "missing.txt" in command("mine", tmp_path / "missing.txt", "--out", tmp_path / "out", status=2)
     assert (tmp_path / "a.txt").read_text() == TEXT

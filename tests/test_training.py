@@ -13,13 +13,15 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from hyperbole_engine import Engine, ModelError, build, store
-from hyperbole_engine.bundle import BUNDLE, KIT, Calibration, Manifest
-from hyperbole_engine.runtime import Models
+from hyperbole_engine import Engine, ModelError
+from hyperbole_engine.install import build, store
+from hyperbole_engine.models.bundle import BUNDLE, KIT, Calibration, Manifest
+from hyperbole_engine.models.runtime import Models
 from support.processes import HYPERBOLE, ROOT, free_port, hyperbole, wait_until
 
 TINY = ROOT / "training/recipes/tiny"
 REVISION = "0" * 40
+GRADED = "text:It is big.\t6\t9\tmild\tvast\t2"
 pytestmark = pytest.mark.usefixtures("installed")
 
 
@@ -93,7 +95,7 @@ def test_a_users_own_pairs_teach_the_shipped_infiller(tmp_path):
 def test_export_fails_if_onnx_and_pytorch_disagree(trained, tmp_path, monkeypatch):
     from hyperbole_export.export import export
 
-    monkeypatch.setattr("hyperbole_engine.weights.LORA_SCALE", 0)
+    monkeypatch.setattr("hyperbole_engine.install.weights.LORA_SCALE", 0)
     with pytest.raises(ModelError, match="differs from PyTorch"):
         export(trained / "runs", tmp_path / "bundle")
     assert not list(tmp_path.iterdir())
@@ -132,7 +134,8 @@ def kit(trained, tmp_path, file_server, monkeypatch):
 
 def installer(kit, prelude=""):
     script = f"""import pathlib, sys
-from hyperbole_engine import build, store
+from hyperbole_engine import build
+from hyperbole_engine.install import store
 {prelude}
 store.install(kit=pathlib.Path(sys.argv[1]))"""
     return subprocess.run([sys.executable, "-c", script, kit]).returncode
@@ -163,11 +166,20 @@ def test_a_processor_that_gets_int8_wrong_falls_back_to_fp32(kit, monkeypatch):
 
 def test_a_broken_download_resumes(kit, file_server):
     file_server.cut_after = 2_000_000
-    with pytest.raises(ModelError, match="models install --from"):
-        store.install(kit=kit)
-    file_server.cut_after = None
     assert Engine(store.install(kit=kit)).score("It is.").sentences
     assert any(resumed for _, resumed in file_server.requests)
+
+
+def test_an_altered_download_is_not_kept(kit, file_server, tmp_path):
+    (file_server.folder / f"tiny/detector/resolve/{REVISION}/config.json").write_text("{}")
+    with pytest.raises(ModelError, match=r"checksum.*models install --from"):
+        store.install(kit=kit)
+    assert not list(tmp_path.glob("cache/**/*.json"))
+
+
+def test_the_hubs_offline_switch_is_obeyed(kit, file_server, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert (installer(kit), file_server.requests) == (1, [])
 
 
 def test_a_build_survives_a_kill_and_a_full_disk(kit, monkeypatch):
@@ -204,3 +216,21 @@ def test_install_from_a_folder_then_repair_list_and_remove(kit, file_server, tmp
     assert hyperbole("models", "remove", "../cache").returncode == 2
     hyperbole("models", "remove", "--old", "tiny/ranker")
     assert [item.name for item in store.stored()] == ["tiny/detector", "tiny/infiller", "tiny/paraphrase"]
+
+
+def test_a_new_group_of_data_changes_no_recipe(engine, tmp_path):
+    from hyperbole_training.corpus import Corpus
+    from hyperbole_training.recipe import read_recipe
+    from hyperbole_training.train import choose_examples
+
+    def chosen():
+        return choose_examples(
+            read_recipe(TINY / "ranker.toml"), Corpus(tmp_path, None), engine.models.prompts("ranker")
+        )
+
+    for name, line in [("pairs/a.txt", "The sofa is {really heavy|a|b|c}."), ("grades/train-1.tsv", GRADED)]:
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(line)
+    before = chosen()
+    (tmp_path / "grades/train-0.tsv").write_text(GRADED.replace("big", "wet"))
+    assert chosen() == before != []

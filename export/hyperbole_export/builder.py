@@ -1,7 +1,7 @@
 """Building blocks of the ONNX graphs.
 
 The graphs are written node by node, not traced from PyTorch. That way they hold no weights, only the
-name of each one (see `hyperbole_engine.weights`), and int8 activations get one scale for each token:
+name of each one (see `hyperbole_engine.install.weights`), and int8 activations get one scale for each token:
 with the single scale of ordinary dynamic quantisation, a sentence's score depends on its batch.
 """
 
@@ -12,8 +12,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from hyperbole_engine.bundle import Precision
-from hyperbole_engine.weights import Form, tensor_name
+from hyperbole_engine.install.weights import Form, tensor_name
+from hyperbole_engine.models.bundle import Precision
 
 FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 MICROSOFT = "com.microsoft"

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from safetensors.numpy import load_file, save_file
 
-from hyperbole_engine import bundle
-from hyperbole_engine.build import build_bundle
-from hyperbole_engine.bundle import GRAPHS, PRECISIONS, Manifest, Precision
-from hyperbole_engine.download import sha256
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.hub import FILES, fetch_base
+from hyperbole_engine.install.build import build_bundle
+from hyperbole_engine.install.hub import FILES, fetch_base, sha256
+from hyperbole_engine.models import bundle
+from hyperbole_engine.models.bundle import GRAPHS, PRECISIONS, Manifest, Precision
 from hyperbole_training.torch_models import TorchModels
 from hyperbole_training.train import open_checkpoint
 

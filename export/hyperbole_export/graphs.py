@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import onnx
 
-from hyperbole_engine.bundle import Precision
 from hyperbole_engine.errors import InputError
+from hyperbole_engine.models.bundle import Precision
 
 from .builder import FLOAT, INT64, MICROSOFT, Builder
 

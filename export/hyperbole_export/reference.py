@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from hyperbole_engine.selfcheck import FILLS, encoder_answers
+from hyperbole_engine.install.selfcheck import FILLS, encoder_answers
 from hyperbole_training.infiller import pack
 from hyperbole_training.torch_models import TorchModels
 
@@ -23,7 +23,7 @@ def answers(model: str, models: TorchModels) -> np.ndarray:
 
 @contextmanager
 def recording_peaks(network: Any) -> Iterator[dict[str, np.ndarray]]:
-    """Each linear module's largest input in each channel, for `hyperbole_engine.weights` to even out."""
+    """Each linear module's largest input in each channel, for `hyperbole_engine.install.weights` to even out."""
     peaks: dict[str, np.ndarray] = {}
 
     def watch(name: str, module: torch.nn.Module) -> Any:

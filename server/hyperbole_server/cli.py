@@ -5,30 +5,33 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 
 from hyperbole_engine.errors import HyperboleError
 
-from .commands import bench, check, evaluate, models, mover, probe, research, servers, text
+from .commands import check, models, servers, text
 from .terminal import complain
 
 TRAIN_EXTRA = {"torch", "transformers", "peft", "accelerate", "sentence_transformers", "sklearn"}
 TRAIN_EXTRA |= {"sacrebleu", "bert_score", "matplotlib"}
-SERVING = {"suggest", "score", "check", "lsp", "serve"}
+SERVING = {"suggest", "score", "check", "lsp", "serve", "models"}
+RESEARCH = "hyperbole_training.commands"  # Adds the other commands, and is never imported to serve.
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(serving: bool) -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="hyperbole", description="Exaggerate flat phrases, or tone exaggerations down.")
     root.add_argument("--version", action="version", version=f"hyperbole {version('hyperbole')}")
     commands = root.add_subparsers(required=True, metavar="COMMAND", dest="command")
-    for module in (text, check, servers, models, research, mover, evaluate, probe, bench):
+    for module in (text, check, servers, models, *([] if serving else [import_module(RESEARCH)])):
         module.add_to(commands)
     return root
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = parser().parse_args(argv)
-    if argv is None and args.command in SERVING:
+    serving = not SERVING.isdisjoint((sys.argv[1:] if argv is None else argv)[:1])
+    args = parser(serving).parse_args(argv)
+    if argv is None and serving:
         # spaCy imports torch wherever it is installed, for seconds and hundreds of megabytes. None forbids an import.
         sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):

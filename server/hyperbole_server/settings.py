@@ -1,59 +1,64 @@
 """Settings, from an editor and from a project's `.hyperbole.toml`. A bad value gives a message and the default."""
 
+import re
 import tomllib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, Literal
 
-from hyperbole_engine import InputError, Level
-from hyperbole_engine.flags import Density, Policy, Sensitivity, Which
-from hyperbole_engine.formats import FORMATS
-from hyperbole_engine.rewrite import MAX_AVOID
-from hyperbole_engine.textfiles import read_text
+from pydantic import Field, TypeAdapter, ValidationError
+
+from hyperbole_engine import InputError
+from hyperbole_engine.document import FORMATS
+from hyperbole_engine.files import LINE_END, read_text
+from hyperbole_engine.flags import Density, Kinds, Policy
+from hyperbole_engine.request import MAX_AVOID
 
 PROJECT_FILE = ".hyperbole.toml"
-CHOICES: dict[str, tuple[str, ...]] = {
-    "flag": get_args(Which),
-    "sensitivity": get_args(Sensitivity),
-    "density": get_args(Density),
-    "level": ("mild", "strong", "absurd"),
-    "severity": ("error", "warning", "information", "hint"),
-}
+MAX_PROJECT_BYTES = 1_000_000
 _ELSEWHERE = {"path", "trace", "models", "threads"}  # The VS Code extension's own, which share the section.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+[\w"'-]++[ \t]*+){100}""")  # The parser's time grows with its square.
 
 Warn = Callable[[str], None]
 Layer = dict[str, dict[str, Any]]  # Valid settings by format, with "" for all formats.
+Severity = Literal["error", "warning", "information", "hint"]
+Phrases = Annotated[tuple[str, ...], Field(max_length=MAX_AVOID)]
 
 
 @dataclass(frozen=True)
 class Settings(Policy):
-    level: Level = "strong"
-    severity: str = "information"  # VS Code all but hides a hint.
-    avoid: tuple[str, ...] = ()
+    flag: Kinds = "literal"
+    density: Density = "paragraph"
+    level: Literal["mild", "strong", "absurd"] = "strong"
+    severity: Severity = "information"  # VS Code all but hides a hint.
+    avoid: Phrases = ()
+
+
+NAMES = [field.name for field in fields(Settings) if field.name != "ignored"]
+_VALIDATOR = TypeAdapter(Settings)
 
 
 def _valid(table: Any, where: str, warn: Warn) -> dict[str, Any]:
+    """Each setting is validated alone, so that a bad one costs no other."""
     if not isinstance(table, dict):
-        if table not in (None, []):  # Lua sends an empty table as a list.
-            warn(f"{where}: expected a table of settings, not {table!r}")
+        if table not in (None, []):  # Lua sends an empty table as a list, and an empty list as a table.
+            warn(f"{where}: expected a table of settings")
         return {}
     valid: dict[str, Any] = {}
     for name, value in table.items():
-        if value is None or name in _ELSEWHERE or name == "formats":
+        if value in (None, {}) or name in _ELSEWHERE or name == "formats":
             continue
-        if name == "avoid":
-            if isinstance(value, list) and len(value) <= MAX_AVOID and all(isinstance(item, str) for item in value):
-                valid[name] = tuple(value)
-            elif value != {}:
-                warn(f"{where}: avoid must be a list of at most {MAX_AVOID} phrases; using the default")
-        elif name not in CHOICES:
-            warn(f"{where}: there is no setting {name!r}; there are {', '.join(CHOICES)}, avoid and formats")
-        elif value in CHOICES[name]:
-            valid[name] = value
-        else:
-            warn(f"{where}: {name} is {value!r}, not one of {', '.join(CHOICES[name])}; using the default")
+        if name not in NAMES:
+            warn(f"{where}: there is no setting {name[:40]!r}; there are {', '.join(NAMES)} and formats")
+            continue
+        try:
+            valid[name] = getattr(_VALIDATOR.validate_python({name: value}), name)
+        except ValidationError as error:
+            shown = repr(value[:40]) if isinstance(value, str) else "wrong"
+            cause = error.errors()[0]["msg"].replace("Input", "it").replace("valid tuple", "list")
+            warn(f"{where}: {name} is {shown}: {cause}; using the default")
     return valid
 
 
@@ -64,7 +69,10 @@ def parse(table: Any, where: str, warn: Warn) -> Layer:
         if name in FORMATS:
             layer[name] = _valid(formats[name], f"{where}, formats.{name}", warn)
         else:
-            warn(f"{where}: formats must be a table with the keys {', '.join(FORMATS)}; found {name or formats!r}")
+            warn(
+                f"{where}: formats must be a table with the keys {', '.join(FORMATS)}"
+                + (f", not {name[:40]!r}" if name else "")
+            )
     return layer
 
 
@@ -83,17 +91,27 @@ def stamp(path: Path) -> tuple[int, int] | None:
     return status.st_mtime_ns, status.st_size
 
 
+def _toml(path: Path) -> dict[str, Any]:
+    if not path.is_file() or path.stat().st_size > MAX_PROJECT_BYTES:
+        raise InputError(f"{path}: not a regular file of at most {MAX_PROJECT_BYTES:,} bytes")
+    text = LINE_END.sub("\n", read_text(path))
+    try:
+        if _DEEP_KEY.search(text):
+            raise RecursionError
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}") from error
+    except ValueError:
+        raise InputError(f"{path}: a number has too many digits") from None
+
+
 @lru_cache(maxsize=64)
 def _read_project(path: Path, version: object) -> tuple[Layer, list[str]]:
     problems: list[str] = []
     try:
-        return parse(
-            tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n")),
-            str(path),
-            problems.append,
-        ), problems
-    except tomllib.TOMLDecodeError as error:
-        return {}, [f"{path}: {error}; using the defaults"]
+        return parse(_toml(path), str(path), problems.append), problems
     except InputError as error:
         return {}, [f"{error}; using the defaults"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from hyperbole_engine.prompts import Prompts
+from hyperbole_engine.models.prompts import Prompts
 
 from .corpus import Corpus
 from .networks import Tagger, known_loss

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import cast
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.prompts import Mask
+from hyperbole_engine.files import read_lines
+from hyperbole_engine.models.prompts import Mask
 from hyperbole_engine.records import LEVELS, Level
-from hyperbole_engine.textfiles import read_lines
 
 from .own import Own
 from .pairs import Pair, diff_pair, read_pairs

@@ -1,13 +1,14 @@
 """The detector: in one pass, whether a sentence exaggerates, whether it is sensitive, and its spans."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import torch
 
-from hyperbole_engine.prompts import DETECTOR_CHANNELS, HYPERBOLE, SENSITIVE, SPAN_CHANNELS, Mask, Prompts
+from hyperbole_engine.models.prompts import DETECTOR_CHANNELS, HYPERBOLE, SENSITIVE, SPAN_CHANNELS, Mask, Prompts
 
 from .corpus import Corpus
 from .networks import UNKNOWN, Tagger, known_loss
@@ -53,7 +54,7 @@ def example(
     return Example(ids, sentence, tokens)
 
 
-def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, list[Example]]:
+def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, Iterable[Example]]:
     def literal(pairs: list[Pair]) -> Iterator[Example]:
         for pair in pairs:
             yield example(prompts, pair.sentences[0], False, False, literal=pair.at("plain"))
@@ -94,15 +95,17 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
     hypo_l = public.hypo_l if public else []
     covered = {row.sentence for row in hypo + hypo_l}
     return {
-        "literal": list(literal(material.pairs)),
-        "exaggerated": list(exaggerated(material.pairs + material.real_pairs)),
-        "direct": list(exaggerated(material.direct)),
-        "direct_plain": list(literal(material.direct)),
-        "real": [item for sentence, item in flat.items() if sentence not in covered]
-        + list(exaggerated([pair for pair in material.real_hyperboles if pair.sentences[1] not in covered])),
-        "sayings": list(exaggerated(material.sayings)),
-        "sayings_plain": list(literal(material.sayings)),
-        "harmless": [*literal(material.harmless), *exaggerated(material.harmless)],
+        "literal": literal(material.pairs),
+        "exaggerated": exaggerated(material.pairs + material.real_pairs),
+        "direct": exaggerated(material.direct),
+        "direct_plain": literal(material.direct),
+        "real": chain(
+            (item for sentence, item in flat.items() if sentence not in covered),
+            exaggerated([pair for pair in material.real_hyperboles if pair.sentences[1] not in covered]),
+        ),
+        "sayings": exaggerated(material.sayings),
+        "sayings_plain": literal(material.sayings),
+        "harmless": chain(literal(material.harmless), exaggerated(material.harmless)),
         "neutral": [example(prompts, sentence, False, False, literal=[]) for sentence in material.neutral],
         "sensitive": [example(prompts, sentence, False, True) for sentence in material.sensitive],
         "scores": [soft(*row) for row in corpus.scores() if corpus.may_train(row[0])],

@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 from transformers import BartModel
 
-from hyperbole_engine.prompts import Mask, Prompts
+from hyperbole_engine.models.prompts import Mask, Prompts
 from hyperbole_engine.records import Level
-from hyperbole_engine.words import new_figures
+from hyperbole_engine.text.words import new_figures
 
 from .corpus import Corpus, Graded
 from .masking import Masker
@@ -56,7 +56,7 @@ def pack(prompts: Prompts, mask: Mask, wordings: Iterable[tuple[Level, str]]) ->
     return Example(prompts.source(mask), tokens, positions, branches, labels)
 
 
-def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, list[Example]]:
+def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, Iterable[Example]]:
     def exaggerate(pairs: list[Pair]) -> Iterator[Example]:
         for pair in pairs:
             for mask, slot in zip(pair.at("plain"), pair.slots, strict=True):
@@ -79,15 +79,15 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
 
     material = corpus.training
     return {
-        "exaggerate": list(exaggerate(material.pairs)),
-        "exaggerate_direct": list(exaggerate(material.direct)),
-        "exaggerate_real": list(exaggerate(material.real_pairs)),
-        "exaggerate_sayings": list(exaggerate(material.sayings)),
-        "tone_down_sayings": list(tone_down(material.sayings)),
-        "tone_down": list(tone_down(material.pairs + material.real_pairs)),
-        "tone_down_direct": list(tone_down(material.direct)),
-        "tone_down_real": list(tone_down(material.real_hyperboles)),
-        **{name: list(graded(rows)) for name, rows in corpus.rounds("train").items()},
+        "exaggerate": exaggerate(material.pairs),
+        "exaggerate_direct": exaggerate(material.direct),
+        "exaggerate_real": exaggerate(material.real_pairs),
+        "exaggerate_sayings": exaggerate(material.sayings),
+        "tone_down_sayings": tone_down(material.sayings),
+        "tone_down": tone_down(material.pairs + material.real_pairs),
+        "tone_down_direct": tone_down(material.direct),
+        "tone_down_real": tone_down(material.real_hyperboles),
+        **{name: graded(rows) for name, rows in corpus.rounds("train").items()},
     }
 
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.mover import load_tagger, matching_spans, pattern_of
-from hyperbole_engine.prompts import Mask, normalise
-from hyperbole_engine.textfiles import stream_lines
-from hyperbole_engine.words import WORD
+from hyperbole_engine.models.prompts import Mask, normalise
+from hyperbole_engine.pipeline.mover import load_tagger, matching_spans, pattern_of
+from hyperbole_engine.text.words import WORD
 
 from .corpus import Corpus
 from .public import PublicData, Split
+from .streams import stream_lines
 
 TOP = 3
 

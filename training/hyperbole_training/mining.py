@@ -9,15 +9,15 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from hyperbole_engine.download import Progress, silent
+from hyperbole_engine.control import Progress, silent
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.prompts import normalise
-from hyperbole_engine.rank import hyperbole_scores
-from hyperbole_engine.runtime import Models
-from hyperbole_engine.sentences import split_sentences
-from hyperbole_engine.textfiles import LONGEST_LINE, stream_lines
+from hyperbole_engine.models.prompts import normalise
+from hyperbole_engine.models.runtime import Models
+from hyperbole_engine.pipeline.method import hyperbole_scores
+from hyperbole_engine.text.sentences import split_sentences
 
 from .public import key
+from .streams import LONGEST_LINE, stream_lines
 from .tables import is_table, stream_texts
 
 THRESHOLD = 0.8

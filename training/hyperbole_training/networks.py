@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.weights import LORA_SCALE
+from hyperbole_engine.install.weights import LORA_SCALE
 
 UNKNOWN = -1.0
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hyperbole_engine.bundle import TAGGER
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.textfiles import read_lines
+from hyperbole_engine.files import read_lines
+from hyperbole_engine.models.bundle import TAGGER
 
 from .pairs import MAX_CHARACTERS, Pair
 from .tables import is_table, read_columns, read_rows, stream_texts

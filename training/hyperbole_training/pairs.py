@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.prompts import Mask
+from hyperbole_engine.files import read_lines
+from hyperbole_engine.models.prompts import Mask
 from hyperbole_engine.records import LEVELS, Level
-from hyperbole_engine.textfiles import read_lines
-from hyperbole_engine.words import WORD
+from hyperbole_engine.text.words import WORD
 
 from .tables import read_rows
 

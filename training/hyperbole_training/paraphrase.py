@@ -9,7 +9,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.losses import ContrastiveLoss
 
-from hyperbole_engine.prompts import Prompts
+from hyperbole_engine.models.prompts import Prompts
 
 from .corpus import Corpus
 from .networks import Network

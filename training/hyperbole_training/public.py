@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.textfiles import read_lines
+from hyperbole_engine.files import read_lines
 
 Split = Literal["train", "dev", "test"]
 

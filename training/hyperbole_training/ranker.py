@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 
-from hyperbole_engine.prompts import RANKER_CHANNELS, SIZES, Mask, Prompts
+from hyperbole_engine.models.prompts import RANKER_CHANNELS, SIZES, Mask, Prompts
 from hyperbole_engine.records import Level
 
 from .corpus import Corpus
@@ -55,13 +55,13 @@ def _reversed(written: list[Fill], opposites: list[str], rng: random.Random) -> 
                 yield mask, level, wording
 
 
-def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, list[Example]]:
-    def labelled(rows: Iterable[tuple[Fill, list[float]]]) -> list[Example]:
-        return [
+def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, Iterable[Example]]:
+    def labelled(rows: Iterable[tuple[Fill, list[float]]]) -> Iterable[Example]:
+        return (
             Example(prompts.candidate(mask, level, replacement), labels)
             for (mask, level, replacement), labels in rows
             if corpus.may_train(mask.sentence, mask.fill(replacement))
-        ]
+        )
 
     levels = [(pair, rng.choice(list(pair.slots[0])[1:])) for pair in corpus.training.pairs + corpus.training.direct]
     written = [(pair.at("plain")[0], level, pair.slots[0][level]) for pair, level in levels]

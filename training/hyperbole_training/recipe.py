@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.textfiles import read_text
+from hyperbole_engine.files import read_text
 
 
 class Recipe(BaseModel):
@@ -30,7 +30,8 @@ class Recipe(BaseModel):
     revision: str = "main"
     corpus: Path | None = None  # Relative to the recipe.
     public_data: bool = True
-    # How often each group of examples is seen in an epoch: 0.5 is a random half. The default is 1.
+    # How often each group of examples is seen in an epoch: 0.5 is a random half. A group that is not named is
+    # left out, so a new one changes no recipe. Only a recipe without a corpus may have no mix, and takes all there is.
     mix: dict[str, NonNegativeFloat] = {}
     # Start from the weights of this checkpoint in the same run folder, or from the "shipped" model.
     start_from: str | None = None
@@ -58,6 +59,8 @@ def read_recipe(path: Path) -> Recipe:
     except ValidationError as error:
         problems = (f"{path}: {'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise InputError("\n".join(problems)) from error
+    if recipe.corpus and not recipe.mix:
+        raise InputError(f"{path}: a recipe with a corpus needs a [mix] that names the groups to train on")
     return recipe.model_copy(update={"corpus": (path.parent / recipe.corpus).resolve() if recipe.corpus else None})
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from hyperbole_engine.bundle import Manifest
-from hyperbole_engine.prompts import Prompts
-from hyperbole_engine.runtime import Models
+from hyperbole_engine.models.bundle import Manifest
+from hyperbole_engine.models.prompts import Prompts
+from hyperbole_engine.models.runtime import Models
 
 from .train import Checkpoint
 

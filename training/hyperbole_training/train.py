@@ -16,11 +16,11 @@ from accelerate import Accelerator
 from accelerate.utils import set_seed
 from safetensors.numpy import load_file
 
-from hyperbole_engine.bundle import KIT, SHIPPED, Base, Manifest, adapter_file
-from hyperbole_engine.download import Progress, silent
+from hyperbole_engine.control import Progress, silent
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.hub import fetch_base, pin
-from hyperbole_engine.prompts import MoverPrompts, Prompts
+from hyperbole_engine.install.hub import fetch_base, pin
+from hyperbole_engine.models.bundle import KIT, SHIPPED, Base, Manifest, adapter_file
+from hyperbole_engine.models.prompts import MoverPrompts, Prompts
 
 from . import classifier, detector, infiller, paraphrase, ranker
 from .corpus import Corpus
@@ -63,8 +63,9 @@ def choose_examples(recipe: Recipe, corpus: Corpus, prompts: Prompts) -> list[An
     if unknown := recipe.mix.keys() - groups.keys():
         raise InputError(f"mix.{min(unknown)} is not a group of the {recipe.model}; it has {', '.join(groups)}")
     chosen = []
-    for name, group in groups.items():
-        whole, part = divmod(recipe.mix.get(name, 1), 1)
+    # A group is made only when it is read, so those that are left out draw no random numbers.
+    for name, times in (recipe.mix or dict.fromkeys(groups, 1.0)).items():
+        group, (whole, part) = list(groups[name]), divmod(times, 1)
         chosen += group * int(whole) + rng.sample(group, round(part * len(group)))
     if not chosen and recipe.epochs:
         remedy = (

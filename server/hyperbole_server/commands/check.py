@@ -2,13 +2,13 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from hyperbole_engine.formats import FORMATS
+from hyperbole_engine.document import FORMATS
+from hyperbole_engine.flags import Density, Sensitivity
 
-from ..check import Checker, find_files
-from ..reports import REPORTS
-from ..settings import CHOICES
+from ..check.checker import Checker, find_files
+from ..check.reports import REPORTS
 from ..terminal import complain
 from .options import engine_options, open_engine
 
@@ -21,8 +21,8 @@ def add_to(commands: Any) -> None:
     )
     parser.add_argument("--format", choices=REPORTS, default="text", help="of the report (default: text)")
     parser.add_argument("--syntax", choices=FORMATS, help="of the files (default: by each one's name)")
-    for name in ("sensitivity", "density"):
-        parser.add_argument(f"--{name}", choices=CHOICES[name], help="overrides the project file")
+    for name, values in (("sensitivity", Sensitivity), ("density", Density)):
+        parser.add_argument(f"--{name}", choices=get_args(values), help="overrides the project file")
     engine_options(parser)
     parser.set_defaults(run=run)
 

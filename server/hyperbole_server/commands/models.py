@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from hyperbole_engine import InputError, store
-from hyperbole_engine.hub import cache_folder
+from hyperbole_engine import InputError
+from hyperbole_engine.install import cache_folder, install, remove, stored
 
 from ..terminal import ProgressBars
 from .options import json_option
@@ -19,20 +19,20 @@ def add_to(commands: Any) -> None:
     parser.set_defaults(run=show)
     actions = parser.add_subparsers(metavar="ACTION")
     json_option(actions.add_parser("list", help="show bundles, base checkpoints and their disk use (the default)"))
-    install = actions.add_parser("install", help="download and build now, or repair a damaged bundle")
-    install.add_argument(
+    installing = actions.add_parser("install", help="download and build now, or repair a damaged bundle")
+    installing.add_argument(
         "--from", dest="source", type=Path, metavar="DIR", help="a copy of another machine's cache folder"
     )
-    install.set_defaults(run=run_install)
-    remove = actions.add_parser("remove", help="delete bundles or base checkpoints")
-    remove.add_argument("names", nargs="*", metavar="NAME")
-    remove.add_argument("--old", action="store_true", help="the bundles of other releases")
-    remove.add_argument("--all", action="store_true", help="everything")
-    remove.set_defaults(run=run_remove)
+    installing.set_defaults(run=run_install)
+    removing = actions.add_parser("remove", help="delete bundles or base checkpoints")
+    removing.add_argument("names", nargs="*", metavar="NAME")
+    removing.add_argument("--old", action="store_true", help="the bundles of other releases")
+    removing.add_argument("--all", action="store_true", help="everything")
+    removing.set_defaults(run=run_remove)
 
 
 def show(args: argparse.Namespace) -> None:
-    items = store.stored()
+    items = stored()
     if args.json:
         print(json.dumps([asdict(item) for item in items], default=str))
         return
@@ -47,12 +47,12 @@ def show(args: argparse.Namespace) -> None:
 def run_install(args: argparse.Namespace) -> None:
     if args.source and not args.source.is_dir():
         raise InputError(f"{args.source} is not a folder")
-    print(f"Installed in {store.install(ProgressBars(), args.source, repair=True)}")
+    print(f"Installed in {install(ProgressBars(), args.source, repair=True)}")
 
 
 def run_remove(args: argparse.Namespace) -> None:
     if not (args.names or args.old or args.all):
         raise InputError("name what to remove, or pass --old or --all; `hyperbole models` lists the names")
-    names = args.names + [item.name for item in store.stored() if args.all or (args.old and item.kind == "old bundle")]
-    store.remove(names)
+    names = args.names + [item.name for item in stored() if args.all or (args.old and item.kind == "old bundle")]
+    remove(names)
     print(f"Removed: {', '.join(names) or 'nothing'}")

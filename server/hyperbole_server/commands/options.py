@@ -3,11 +3,8 @@
 import argparse
 import os
 from pathlib import Path
-from typing import Any
 
 from hyperbole_engine import Engine
-from hyperbole_engine.bundle import TAGGER
-from hyperbole_training.own import Own, read_hyperboles
 
 from ..terminal import ProgressBars
 
@@ -31,29 +28,6 @@ def engine_options(parser: argparse.ArgumentParser) -> None:
 
 def threads_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=positive, help="threads for inference (default: up to 4)")
-
-
-def data_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--data-dir", type=Path, default=Path("data"), metavar="DIR", help="public data (default: data)"
-    )
-
-
-def tagger_option(parser: Any) -> None:
-    parser.add_argument("--tagger", default=TAGGER, metavar="NAME", help=f"a spaCy model (default: {TAGGER})")
-
-
-def mover_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("MOVER")
-    group.add_argument("--hyperboles", type=Path, metavar="FILE", help="a corpus from `hyperbole mine`, or HYPO-XL")
-    tagger_option(group)
-    group.add_argument("--vectors", type=Path, metavar="FILE", help="GloVe vectors (default: the tagger's)")
-
-
-def mover_inputs(args: argparse.Namespace) -> Own:
-    tagger = str(Path(args.tagger).resolve()) if Path(args.tagger).is_dir() else args.tagger
-    hyperboles = read_hyperboles(args.hyperboles) if args.hyperboles else []
-    return Own(hyperboles=hyperboles, tagger=tagger, vectors=args.vectors)
 
 
 def json_option(parser: argparse.ArgumentParser) -> None:

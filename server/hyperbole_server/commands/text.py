@@ -10,9 +10,9 @@ from typing import Any
 
 from hyperbole_engine import LEVELS, Analysis, Engine, InputError, Rewrites
 from hyperbole_engine.engine import MAX_CHARACTERS, check_length
+from hyperbole_engine.files import LINE_END, decode
 from hyperbole_engine.records import RANKERS
-from hyperbole_engine.rewrite import Request
-from hyperbole_engine.textfiles import LINE_END, decode, is_wide
+from hyperbole_engine.request import Request
 
 from ..terminal import GREEN, RED, YELLOW, complain, inert, marked
 from .options import engine_options, json_option, open_engine, positive
@@ -48,7 +48,7 @@ def run_suggest(args: argparse.Namespace) -> int:
 def _stdin_lines() -> Iterator[bytes]:
     """As they arrive, so that a script can hold a conversation; but UTF-16 is read whole."""
     stream: Any = sys.stdin.buffer
-    if is_wide(stream.peek(64)[:64]):
+    if b"\0" in stream.peek(4)[:4]:
         yield from (line.encode() for line in LINE_END.split(decode(stream.read(), "standard input")))
     while line := stream.readline(_LINE_BYTES):
         if len(line) == _LINE_BYTES and b"\r" not in line:

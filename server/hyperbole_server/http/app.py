@@ -1,6 +1,8 @@
 """The routes. No request leaves anything behind that a later answer depends on, so replicas are interchangeable."""
 
 import asyncio
+import mimetypes
+import threading
 import time
 from collections.abc import Callable
 from importlib.metadata import version
@@ -16,14 +18,16 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from hyperbole_engine import Analysis, Engine, InputError, Rewrites
-from hyperbole_engine.runtime import Cancel
+from hyperbole_engine.control import Cancel
 
-from ..worker import Worker
 from .guard import Access, Gate, Limits
 from .schema import Problem, Range, ScoreAnswer, ScoreRequest, SuggestAnswer, SuggestRequest, with_utf16
+from .turns import Turns
 
 PAGE = Path(__file__).with_name("page")
 CLIENT_GONE = 499  # nginx's number; nobody receives it.
+# An environment can point FastAPI at an OpenTelemetry collector, which would get the requests that fail.
+_NO_TELEMETRY: Any = dict.fromkeys(("auto_configure", "tracing", "metrics", "logs"), False)
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": description}
     for status, description in {
@@ -40,11 +44,12 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 
 
 class Service:
-    """One request is computed at a time, with all the threads; the others wait in a bounded queue."""
+    """The requests in hand, of which there is a bounded number."""
 
     def __init__(self, max_queue: int) -> None:
-        self.worker = Worker()
+        self.turns = Turns()
         self.engine: Engine | None = None
+        self.loading_over = threading.Event()
         self.registry = prometheus.CollectorRegistry()
         self._max_queue, self._queued = max_queue, 0
         prometheus.ProcessCollector(registry=self.registry)
@@ -65,12 +70,13 @@ class Service:
             )
 
         def job(cancel: Cancel) -> dict[str, Any]:
-            if not self.engine:  # Loading is the worker's first job, so it has failed, and the server is stopping.
+            self.loading_over.wait()
+            if not self.engine:  # The server is stopping.
                 raise HTTPException(503, "the models did not load")
             return with_utf16(work(self.engine, cancel))
 
         self._queued += 1
-        began, result = time.monotonic(), asyncio.create_task(self.worker.do(job))
+        began, result = time.monotonic(), asyncio.create_task(self.turns.do(job))
         gone = asyncio.ensure_future(request.receive())  # After the body, only a disconnection can come.
         try:
             await asyncio.wait([result, gone], return_when=asyncio.FIRST_COMPLETED)
@@ -102,7 +108,11 @@ def _explain(request: Request, error: RequestValidationError) -> HTTPException:
 
 def create(service: Service, access: Access) -> FastAPI:
     # FastAPI's documentation pages would load scripts from other sites.
-    app = FastAPI(title="Hyperbole", version=version("hyperbole"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="Hyperbole", version=version("hyperbole"), docs_url=None, redoc_url=None, telemetry=_NO_TELEMETRY
+    )
+    for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("text/html", ".html")):
+        mimetypes.add_type(kind, suffix)  # Windows' registry may say otherwise, and browsers then refuse the file.
     app.add_middleware(Limits, token=access.token)
     app.add_middleware(
         CORSMiddleware,

@@ -6,8 +6,10 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import uvicorn
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hyperbole_engine import Engine, InputError
 
@@ -15,6 +17,29 @@ from .app import Service, create
 from .guard import Access
 
 DRAIN_SECONDS = 60
+HEADER_SECONDS = 10
+
+
+class _Impatient(H11Protocol):
+    """Closes a connection whose next request does not finish its headers. uvicorn would wait for ever."""
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._deadline: asyncio.TimerHandle | None = None
+        self._expect_headers()
+
+    def on_response_complete(self) -> None:
+        self._expect_headers()
+        super().on_response_complete()
+
+    def _expect_headers(self) -> None:
+        def close_if_idle(last: object) -> None:
+            if self.cycle is last:
+                self.transport.close()
+
+        if self._deadline:
+            self._deadline.cancel()
+        self._deadline = self.loop.call_later(HEADER_SECONDS, close_if_idle, self.cycle)
 
 
 def serve(host: str, port: int, access: Access, max_queue: int, load: Callable[[], Engine]) -> None:
@@ -23,10 +48,12 @@ def serve(host: str, port: int, access: Access, max_queue: int, load: Callable[[
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host} port {port}: {error}") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits 40 ms for an ACK.
+    sys.setswitchinterval(0.0005)  # So that a short request never waits long for a thread that has a long one.
     service = Service(max_queue)
     # No access log: a mistaken caller might put text in the address.
     config = uvicorn.Config(
         create(service, access),
+        http=_Impatient,
         access_log=False,
         log_level="warning",
         timeout_graceful_shutdown=DRAIN_SECONDS,
@@ -40,9 +67,10 @@ def serve(host: str, port: int, access: Access, max_queue: int, load: Callable[[
             service.engine = engine
         finally:
             server.should_exit = server.should_exit or not service.engine
+            service.loading_over.set()
 
     async def main() -> None:
-        loading = asyncio.create_task(service.worker.do(start))
+        loading = asyncio.create_task(service.turns.do(start))
         await server.serve([listener])
         await loading  # Only a failure to load gets here; this raises it.
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hyperbole_engine import Analysis, Kind, Level, Rewrites
+from hyperbole_engine.document import FORMATS
 from hyperbole_engine.engine import MAX_CHARACTERS
-from hyperbole_engine.formats import FORMATS
 from hyperbole_engine.records import RankerName
-from hyperbole_engine.rewrite import MAX_AVOID, MAX_SUGGESTIONS
+from hyperbole_engine.request import MAX_AVOID, MAX_SUGGESTIONS
 
 from ..positions import Positions
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from hyperbole_engine import Engine
 from hyperbole_engine.document import MAX_DOCUMENT, Document
 from hyperbole_engine.flags import Flag
 
@@ -40,6 +41,9 @@ class View:
     document: Document
     flags: list[Flag] = field(default_factory=list)
 
+    def flag_at(self, start: int, end: int) -> Flag | None:
+        return next((flag for flag in self.flags if flag.start <= end and start <= flag.end), None)
+
 
 @dataclass(eq=False)
 class Buffer:
@@ -61,11 +65,11 @@ class Buffer:
         view = self.view
         return view if view and view.document.source is version.text else None
 
-    def parsed(self, version: Version) -> View:
+    def parsed(self, engine: Engine, version: Version) -> View:
         """For the inference thread alone."""
         if view := self.view_of(version):
             return view
-        self.view = View(Document(version.text, self.format, self.view.document if self.view else None))
+        self.view = View(engine.open(version.text, self.format, self.view.document if self.view else None))
         return self.view
 
 

@@ -3,15 +3,13 @@
 import re
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, get_args
 
 from hyperbole_engine import Engine
-from hyperbole_engine.document import Document
-from hyperbole_engine.engine import Located
+from hyperbole_engine.document import Document, Located
 from hyperbole_engine.flags import Flag, flags
 
-from ..ignores import Ignores
-from ..settings import CHOICES, Settings
+from ..settings import Settings, Severity
 from .buffer import Buffer, Version, View
 
 FIRST_REPORT, LATER_REPORTS = 0.25, 2.0  # Seconds between partial results of a long scan.
@@ -21,7 +19,7 @@ _FINISHED = re.compile(r"[.!?…][\"'”’)\]]*$")
 def diagnostic(flag: Flag, version: Version, settings: Settings) -> dict[str, Any]:
     return {
         "range": version.positions.lsp_range(flag.start, flag.end),
-        "severity": CHOICES["severity"].index(settings.severity) + 1,
+        "severity": get_args(Severity).index(settings.severity) + 1,
         "source": "hyperbole",
         "code": flag.span.kind,
         "message": flag.message,
@@ -35,7 +33,10 @@ def _being_typed(document: Document, version: Version) -> Located | None:
     start = max(0, version.cursor - 80)
     # Past any space, and one line break: the editor may have wrapped the line.
     cursor = start + len(re.sub(r"[ \t]*(?:\r\n|[\r\n])?[ \t]*\Z", "", version.text[start : version.cursor], count=1))
-    sentence = next(document.between(cursor, cursor), None)
+    near = (sentence for passage in document.passages(cursor, cursor, split=True) for sentence in passage.sentences)
+    sentence = next(
+        (s for s in near if s.start <= s.paragraph.from_source(cursor) <= s.end and cursor <= s.paragraph.end), None
+    )
     return sentence if sentence and (version.mid_word or not _FINISHED.search(sentence.text[-8:])) else None
 
 
@@ -44,19 +45,18 @@ def scan(
     buffer: Buffer,
     version: Version,
     settings: Settings,
-    ignores: Ignores,
     publish: Callable[[Version, list[Any]], object],
 ) -> Iterator[None]:
-    document = buffer.parsed(version).document
+    document = buffer.parsed(engine, version).document
     held = _being_typed(document, version)
 
     def report() -> None:
-        found = flags(document, engine.calibration, settings, ignores.flags, held)
+        found = flags(document, settings, held=held)
         buffer.view = View(document, found)
         publish(version, [diagnostic(flag, version, settings) for flag in found])
 
     due = time.monotonic() + FIRST_REPORT
-    for _ in document.scan(engine, lambda: buffer.focus):
+    for _ in document.scan(lambda: buffer.focus):
         if time.monotonic() > due:
             report()
             due = time.monotonic() + LATER_REPORTS

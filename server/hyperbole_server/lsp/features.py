@@ -1,16 +1,18 @@
 """One handler for each protocol feature."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from hyperbole_engine.formats import format_of
+from hyperbole_engine.document import format_of
+from hyperbole_engine.flags import flags
 
 from ..ignores import PROJECT_IGNORES
-from ..settings import CHOICES, PROJECT_FILE
-from . import actions
+from ..settings import NAMES, PROJECT_FILE
+from . import actions, commands, edits
 from .buffer import Buffer, Version, apply_changes
 from .hover import describe
 from .server import Server
@@ -37,7 +39,7 @@ def initialized(ls: Server, params: types.InitializedParams) -> None:
 
 def did_change_configuration(ls: Server, params: types.DidChangeConfigurationParams) -> None:
     settings = params.settings
-    if isinstance(settings, dict) and ("hyperbole" in settings or settings.keys() & {*CHOICES, "avoid", "formats"}):
+    if isinstance(settings, dict) and ("hyperbole" in settings or settings.keys() & {*NAMES, "formats"}):
         ls.push_settings(settings)
     elif ls.can("workspace.configuration"):
         ls.spawn(ls.pull_settings())
@@ -94,34 +96,30 @@ def did_delete_files(ls: Server, params: types.DeleteFilesParams) -> None:
 
 
 def hover(ls: Server, params: types.HoverParams) -> dict[str, Any] | None:
-    buffer, engine = ls.buffers.get(params.text_document.uri), ls.loader.engine
-    if not buffer or not engine or not (view := buffer.view_of(buffer.version)):
+    buffer = ls.buffers.get(params.text_document.uri)
+    if not buffer or not (view := buffer.view_of(buffer.version)):
         return None
     offset = buffer.version.positions.offset(params.position.line, params.position.character)
-    sentence = next(view.document.between(offset, offset, split=False), None)
-    reading = view.document.reading(sentence) if sentence else None
-    if not sentence or not reading:
+    if not (item := next(view.document.judged(offset, offset), None)):
         buffer.focus = offset  # A scan that is under way comes here next.
         return None
+    every = replace(ls.preferences(buffer), flag="both", density="all")
+    found = [flag for flag in flags(view.document, every, offset, offset) if flag.sentence == item.sentence]
     markdown = types.MarkupKind.Markdown in (ls.can("text_document.hover.content_format") or ())
-    contents = {
-        "kind": "markdown" if markdown else "plaintext",
-        "value": describe(sentence.text, reading, engine.calibration, markdown),
-    }
-    return {"contents": contents, "range": buffer.version.positions.lsp_range(*sentence.to_source())}
+    contents = {"kind": "markdown" if markdown else "plaintext", "value": describe(item, found, markdown)}
+    return {"contents": contents, "range": buffer.version.positions.lsp_range(*item.sentence.to_source())}
 
 
 async def code_action(ls: Server, params: types.CodeActionParams) -> list[Any]:
-    buffer = ls.buffers.get(params.text_document.uri)
-    return await ls.actions.code_action(buffer, params) if buffer else []
+    return await actions.code_action(ls, params)
 
 
 def code_action_resolve(ls: Server, action: types.CodeAction) -> types.CodeAction:
-    return ls.actions.resolve(action)
+    return edits.resolve(ls, action)
 
 
 async def execute_command(ls: Server, params: types.ExecuteCommandParams) -> Any:
-    return await ls.actions.execute(params)
+    return await commands.execute(ls, params)
 
 
 def create(models: Path | None, threads: int | None) -> Server:
@@ -144,6 +142,6 @@ def create(models: Path | None, threads: int | None) -> Server:
     ]
     for method, handler, options in features:
         server.feature(method, options)(handler)
-    for command in actions.COMMANDS:
+    for command in commands.COMMANDS:
         server.command(command)(execute_command)  # Only so that pygls lists it among the capabilities.
     return server

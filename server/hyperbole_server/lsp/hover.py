@@ -1,9 +1,10 @@
 """What a hover says."""
 
 import re
+from collections.abc import Sequence
 
-from hyperbole_engine.bundle import Calibration
-from hyperbole_engine.mask import Reading
+from hyperbole_engine.document import Judged
+from hyperbole_engine.flags import Flag
 
 METER = 10
 
@@ -13,18 +14,13 @@ def _quoted(phrase: str, markdown: bool) -> str:
     return "“" + (re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", phrase) if markdown else phrase) + "”"
 
 
-def describe(sentence: str, reading: Reading, calibration: Calibration, markdown: bool) -> str:
-    if reading.skipped:
-        return f"Hyperbole leaves this sentence alone ({reading.skipped})."
-    filled = round(reading.hyperbole * METER)
-    lines = [f"Likelihood of exaggeration: {reading.hyperbole:.0%} {'█' * filled}{'░' * (METER - filled)}"]
-    carriers = (
-        reading.of("hyperbole", calibration.flag["hyperbole"]) or reading.of("hyperbole", 0)[: reading.hyperbole >= 0.5]
-    )
-    for label, spans in (
-        ("Carried by", carriers),
-        ("Could be exaggerated", reading.of("literal", calibration.flag["literal"])),
-    ):
-        if spans:
-            lines.append(f"{label}: {', '.join(_quoted(sentence[span.start : span.end], markdown) for span in spans)}")
+def describe(item: Judged, flags: Sequence[Flag], markdown: bool) -> str:
+    """`flags` are all of the sentence's, whichever the settings underline."""
+    if item.verdict.silence and not flags:
+        return f"Hyperbole leaves this sentence alone ({item.verdict.silence})."
+    score, filled = item.reading.hyperbole, round(item.reading.hyperbole * METER)
+    lines = [f"Likelihood of exaggeration: {score:.0%} {'█' * filled}{'░' * (METER - filled)}"]
+    for label, kind in (("Carried by", "hyperbole"), ("Could be exaggerated", "literal")):
+        if phrases := [_quoted(flag.phrase, markdown) for flag in flags if flag.span.kind == kind]:
+            lines.append(f"{label}: {', '.join(phrases)}")
     return "\n\n".join(lines)

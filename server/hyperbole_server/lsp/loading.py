@@ -2,26 +2,26 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from hyperbole_engine import Engine, HyperboleError
-from hyperbole_engine.bundle import GRAPHS
 
-if TYPE_CHECKING:
-    from .server import Server
+from .editor import Editor
+from .worker import Worker
 
 
 class Loader:
-    def __init__(self, server: "Server", models: Path | None, threads: int | None, ready: Callable[[], None]) -> None:
+    def __init__(
+        self, editor: Editor, worker: Worker, models: Path | None, threads: int | None, ready: Callable[[Engine], None]
+    ) -> None:
         self.engine: Engine | None = None
-        self._server, self._models, self._threads, self._ready = server, models, threads, ready
+        self._editor, self._worker, self._models, self._threads, self._ready = editor, worker, models, threads, ready
         self._task: asyncio.Task[None] | None = None
         self._installing = False
         self._token: str | None = None
@@ -39,13 +39,6 @@ class Loader:
             await asyncio.wait([self._task], timeout=0.2)
         return self.engine
 
-    def warm_up(self) -> Iterator[None]:
-        """A graph at a time, as a scan, so that it holds up neither the first flags nor a request."""
-        for graph in chain.from_iterable(GRAPHS.values()):
-            if self.engine:
-                self.engine.models.session(graph)
-            yield
-
     async def _load(self) -> None:
         loop = asyncio.get_running_loop()
 
@@ -61,11 +54,11 @@ class Loader:
             return engine
 
         try:
-            self.engine = await self._server.worker.do(load)
-            self._ready()
+            self.engine = await self._worker.do(load)
+            self._ready(self.engine)
         except Exception as error:
             cause = str(error) if isinstance(error, HyperboleError) else f"the models did not load: {error!r}"
-            self._server.tell(f"{cause}. It tries again when you save or open a file.", types.MessageType.Error)
+            self._editor.tell(f"{cause}. It tries again when you save or open a file.", types.MessageType.Error)
         finally:
             self._send({"kind": "end"})
             self._installing, self._token, self._last = False, None, ("", -1)
@@ -73,20 +66,20 @@ class Loader:
     def _report(self, task: str, percentage: int) -> None:
         if not self._installing:
             self._installing = True
-            if self._server.can("window.work_done_progress"):
-                self._server.spawn(self._begin())
+            if self._editor.can("window.work_done_progress"):
+                self._editor.spawn(self._begin())
             else:
-                self._server.tell("Setting up its models. This happens once, and may download 1.2 GB.")
+                self._editor.tell("Setting up its models. This happens once, and may download 1.2 GB.")
         self._send({"kind": "report", "message": task, "percentage": percentage})
 
     async def _begin(self) -> None:
         token = str(uuid.uuid4())
         with suppress(JsonRpcException):
-            await self._server.window_work_done_progress_create_async(types.WorkDoneProgressCreateParams(token))
+            await self._editor.window_work_done_progress_create_async(types.WorkDoneProgressCreateParams(token))
             if self._installing:
                 self._token = token
                 self._send({"kind": "begin", "title": "Hyperbole", "message": self._last[0], "percentage": 0})
 
     def _send(self, value: dict[str, Any]) -> None:
         if self._token:
-            self._server.protocol.send_plain(types.PROGRESS, {"token": self._token, "value": value})
+            self._editor.protocol.send_plain(types.PROGRESS, {"token": self._token, "value": value})

@@ -1,83 +1,47 @@
 """The language server's state: open buffers, settings, and when to scan."""
 
 import asyncio
-import sys
-from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import replace
-from importlib.metadata import version as package_version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
-from pygls.lsp.server import LanguageServer
 
+from hyperbole_engine import Engine
 from hyperbole_engine.document import MAX_DOCUMENT
 
-from ..ignores import Ignores, read_ignores
-from ..positions import Positions
+from ..ignores import read_ignores
 from ..settings import Layer, Settings, find_project, parse, read_project, resolve
-from ..worker import Worker, log_failure
-from . import actions, diagnostics
+from . import diagnostics
 from .buffer import Buffer, Version
+from .editor import Editor
 from .loading import Loader
-from .transport import Protocol
+from .offers import Offers
+from .worker import Worker
 
-T = TypeVar("T")
 DEBOUNCE = 0.015  # Seconds. A scan that a later edit overtakes is dropped, so this can be short.
 WORD_PAUSE = 1.5  # After this long, a word in a finished sentence is no longer being typed.
 
 
-class Server(LanguageServer):
-    protocol: Protocol
-
+class Server(Editor):
     def __init__(self, models: Path | None, threads: int | None) -> None:
-        super().__init__("hyperbole", package_version("hyperbole"), protocol_cls=Protocol)
+        super().__init__()
         self.buffers: dict[str, Buffer] = {}
         self.worker = Worker()
-        self.loader = Loader(self, models, threads, ready=self._on_ready)
-        self.actions = actions.Actions(self)
+        self.loader = Loader(self, self.worker, models, threads, ready=self._on_ready)
+        self.offers = Offers()
         self._pushed_settings: Any = None
         self.client_settings: Layer = {}
-        self._warned: set[str] = set()
         self._timers: dict[str, list[asyncio.TimerHandle]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
 
-    def can(self, capability: str) -> Any:
-        return get_capability(self.client_capabilities, capability)
-
-    def typed(self, data: Any, kind: type[T]) -> T:
-        return self.protocol._converter.structure(data, kind)
-
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-
-    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.window_show_message(types.ShowMessageParams(kind, f"Hyperbole: {message}"))
-
-    def warn(self, message: str) -> None:
-        """Once for each message."""
-        if message not in self._warned:
-            self._warned.add(message)
-            self.tell(message, types.MessageType.Warning)
-
-    def report_server_error(self, error: Exception, source: Any) -> None:
-        if not isinstance(error, JsonRpcException) or error.code == types.ErrorCodes.InternalError:
-            log_failure(sys.exception() or error)
-
-    def positions(self, text: str) -> Positions:
-        encoding = self.workspace.position_encoding
-        return Positions(text, str(getattr(encoding, "value", encoding)))
-
-    def preferences(self, buffer: Buffer) -> tuple[Settings, Ignores]:
+    def preferences(self, buffer: Buffer) -> Settings:
+        """With what the writer has ignored and banned."""
         project = find_project(buffer.folder)
-        return resolve([self.client_settings, read_project(project, self.warn)], buffer.format), read_ignores(
-            project, self.warn
-        )
+        settings = resolve([self.client_settings, read_project(project, self.warn)], buffer.format)
+        ignores = read_ignores(project, self.warn)
+        return replace(settings, ignored=ignores.flags, avoid=(*settings.avoid, *ignores.phrases))
 
     def configure(self, settings: Any) -> None:
         section = settings.get("hyperbole", settings) if isinstance(settings, dict) else settings
@@ -119,7 +83,7 @@ class Server(LanguageServer):
                 engine,
                 buffer,
                 buffer.version,
-                *preferences,
+                preferences,
                 lambda *result: loop.call_soon_threadsafe(publish, *result),
             )
             self.worker.scan(buffer.uri, steps)
@@ -128,9 +92,9 @@ class Server(LanguageServer):
         for buffer in self.buffers.values():
             self.rescan(buffer)
 
-    def _on_ready(self) -> None:
+    def _on_ready(self, engine: Engine) -> None:
         self.rescan_all()
-        self.worker.scan("warm up", self.loader.warm_up(), last=True)
+        self.worker.scan("warm up", engine.load_gradually(), last=True)  # It holds up no flag and no request.
 
     def stop_scanning(self, uri: str) -> None:
         self.worker.scan(uri, None)

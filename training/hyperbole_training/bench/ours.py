@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import onnx
 
-from hyperbole_engine import Engine, bundle
-from hyperbole_engine.language import is_english
-from hyperbole_engine.overgenerate import overgenerate
-from hyperbole_engine.rewrite import beam_widths
-from hyperbole_engine.runtime import Models
+from hyperbole_engine import Engine
+from hyperbole_engine.models import bundle
+from hyperbole_engine.models.runtime import Models
+from hyperbole_engine.pipeline.overgenerate import beam_widths, overgenerate
+from hyperbole_engine.text.language import is_english
 
 from .workload import REQUEST, Workload, measure
 
@@ -44,8 +44,8 @@ class Metered(Models):
 
 
 def _metered(load: Workload, work: Callable[[Engine, Any], object], items: Iterable[Any]) -> dict[str, Any]:
-    engine, items = Engine(load.bundle), list(items)
-    engine.models = models = Metered(load)
+    models, items = Metered(load), list(items)
+    engine = Engine(models)
     figures = measure(lambda item: work(engine, item), items, models.meters.clear)
     stages = {graph: models.stage(graph, len(items) - 1) for graph in models.meters}
     python = figures["mean_ms"] - sum(stage["ms"] for stage in stages.values())
@@ -65,4 +65,4 @@ def infill(load: Workload) -> dict[str, Any]:
 
 
 def scan(load: Workload) -> dict[str, Any]:
-    return _metered(load, Engine.read, load.documents)
+    return _metered(load, lambda engine, sentences: engine.detector.read(sentences), load.documents)

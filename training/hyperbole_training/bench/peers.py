@@ -7,15 +7,16 @@ from typing import Any
 import torch
 from transformers import AutoTokenizer, BartForConditionalGeneration, GenerationConfig
 
-from hyperbole_engine import bundle
-from hyperbole_engine.hub import fetch_base
-from hyperbole_engine.mask import read
-from hyperbole_engine.mover import matching_spans
-from hyperbole_engine.overgenerate import MAX_TOKENS, Candidate
-from hyperbole_engine.prompts import Mask, MoverPrompts, normalise
-from hyperbole_engine.rank import shortlist
-from hyperbole_engine.rewrite import SHORTLIST, beam_widths, best_of
-from hyperbole_engine.runtime import padded
+from hyperbole_engine.install.hub import fetch_base
+from hyperbole_engine.models import bundle
+from hyperbole_engine.models.prompts import Mask, MoverPrompts, normalise
+from hyperbole_engine.models.runtime import padded
+from hyperbole_engine.pipeline.mask import read
+from hyperbole_engine.pipeline.method import SHORTLIST
+from hyperbole_engine.pipeline.mover import matching_spans
+from hyperbole_engine.pipeline.overgenerate import MAX_TOKENS, Candidate, beam_widths
+from hyperbole_engine.pipeline.rank import shortlist
+from hyperbole_engine.pipeline.rewrite import Rewriter
 
 from ..corpus import Corpus
 from ..evaluation.systems import score
@@ -90,7 +91,7 @@ def torch_suggest(load: Workload) -> dict[str, Any]:
             for row, log_prob in zip(beams.sequences[:, len(lead) :].tolist(), beams.sequences_scores, strict=True):
                 ids = row[: [*row, prompts.eos].index(prompts.eos)]
                 found.append(Candidate(mask, REQUEST.level, prompts.phrase(ids), float(log_prob), len(ids) + 1))
-        best_of(models, shortlist(found, (), SHORTLIST), reading, REQUEST)
+        Rewriter(models).best_of(shortlist(found, REQUEST, SHORTLIST), reading, REQUEST)
 
     return measure(work, load.masks)
 

@@ -7,15 +7,16 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from hyperbole_engine import Engine, HyperboleError, InputError, store
-from hyperbole_engine.bundle import open_bundle
-from hyperbole_engine.download import Progress, silent
-from hyperbole_engine.rewrite import masks_for, targets
+from hyperbole_engine import Engine, HyperboleError, InputError
+from hyperbole_engine.control import Progress, silent
+from hyperbole_engine.install import store
+from hyperbole_engine.models.bundle import open_bundle
+from hyperbole_engine.places import best_places
 
 from ..evaluation.sheets import flagged_real
 from ..public import PublicData
 from .machine import limits
-from .workload import REQUEST, SCAN_ROUNDS, Workload
+from .workload import SCAN_ROUNDS, Workload
 
 # The peer, our contender, and how many times faster ours should be.
 COMPARISONS = (
@@ -34,9 +35,7 @@ def workload(
     pool = list(dict.fromkeys(s for name in ("goemotions", "common-voice") for s in public.sentences(name).values()))
     engine = Engine(store.install(progress), threads=threads)
     for reference, _ in flagged_real(engine, public, "dev", count + 2):
-        (reading,) = engine.read([sentence := public.sentence(reference)])
-        spans = targets(reading, REQUEST.level, engine.calibration)
-        masks.append(masks_for(sentence, reading, spans, lambda start, end: True))
+        masks += [list(place.masks) for place in best_places(engine.read(public.sentence(reference)), "up")]
     rounds = SCAN_ROUNDS + 1
     if len(masks) < 2 or len(pool) < rounds:
         raise InputError(f"{data_dir} has too few sentences to time")

@@ -6,10 +6,9 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from hyperbole_engine.bundle import tokenizer_file
-from hyperbole_engine.overgenerate import MAX_TOKENS
-from hyperbole_engine.prompts import Mask, Prompts
-from hyperbole_engine.rewrite import beam_widths
+from hyperbole_engine.models.bundle import tokenizer_file
+from hyperbole_engine.models.prompts import Mask, Prompts
+from hyperbole_engine.pipeline.overgenerate import MAX_TOKENS, beam_widths
 
 from .workload import REQUEST, Workload, lead_in, measure
 

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 import psutil
 
-from hyperbole_engine.prompts import Mask, Prompts
-from hyperbole_engine.rewrite import Request
+from hyperbole_engine.models.prompts import Mask, Prompts
+from hyperbole_engine.request import Request
 
 T = TypeVar("T")
 REQUEST = Request()

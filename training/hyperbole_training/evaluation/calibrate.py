@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from hyperbole_engine import LEVELS, Engine, Kind
-from hyperbole_engine.bundle import Calibration
-from hyperbole_engine.mask import Reading
-from hyperbole_engine.overgenerate import forced
-from hyperbole_engine.rank import features, paraphrase_scores
-from hyperbole_engine.runtime import sigmoid
+from hyperbole_engine.models.bundle import Calibration
+from hyperbole_engine.models.runtime import sigmoid
+from hyperbole_engine.pipeline.mask import Reading
+from hyperbole_engine.pipeline.overgenerate import forced
+from hyperbole_engine.pipeline.rank import features, paraphrase_scores
 
 from ..corpus import Corpus
 from ..public import PublicData
@@ -46,13 +46,15 @@ def _detector(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration
     sets = labelled_sets(public, "dev").values()
     rows = [row for group in sets for row in group]
     weights = [len(rows) / len(group) for group in sets for _ in group]  # Each set counts alike, whatever its size.
-    readings, labels = engine.read([sentence for sentence, _ in rows]), np.array([label for _, label in rows])
+    readings, labels = engine.detector.read([sentence for sentence, _ in rows]), np.array([label for _, label in rows])
     scores = np.clip([reading.hyperbole for reading in readings], 1e-4, 1 - 1e-4)
     slope, bias = engine.calibration.hyperbole
     platt = LogisticRegression(C=100).fit((np.log(scores / (1 - scores))[:, None] - bias) / slope, labels, weights)
 
-    lines = engine.read([pair.sentences[0] for pair in corpus.pairs("dev")])
-    neutral, sensitive = (engine.read(corpus.sentences(f"eval/{name}-dev.txt")) for name in ("neutral", "sensitive"))
+    lines = engine.detector.read([pair.sentences[0] for pair in corpus.pairs("dev")])
+    neutral, sensitive = (
+        engine.detector.read(corpus.sentences(f"eval/{name}-dev.txt")) for name in ("neutral", "sensitive")
+    )
     exaggerated = _best(readings, "hyperbole")
     calm = _best(neutral + lines, "hyperbole")
     offer = {"literal": _above(_best(neutral, "literal"), NEEDLESS), "hyperbole": _above(calm, NEEDLESS_TONING)}

@@ -6,9 +6,11 @@ from itertools import islice
 from pathlib import Path
 
 from hyperbole_engine import LEVELS, Engine, InputError, Level
-from hyperbole_engine.download import Progress, silent
-from hyperbole_engine.rewrite import Request, candidates, masks_for, targets
-from hyperbole_engine.textfiles import read_lines
+from hyperbole_engine.control import Progress, never, silent
+from hyperbole_engine.files import read_lines
+from hyperbole_engine.pipeline.overgenerate import Candidate
+from hyperbole_engine.places import best_places
+from hyperbole_engine.request import Request
 
 from ..corpus import Corpus
 from ..public import PublicData, Split, split_of
@@ -57,6 +59,15 @@ def _sentences(
                 yield reference, "plain" if source is down else rng.choice([*UPWARD, "strong"])
 
 
+def unranked(engine: Engine, sentence: str, level: Level) -> list[Candidate]:
+    """What the ranker would be given, if the engine reads the text as one plain sentence."""
+    places = best_places(engine.read(sentence), "down" if level == "plain" else "up")
+    if not places or places[0].at.sentence.text != sentence:
+        return []
+    method = engine.rewriter.method
+    return method.overgenerate(method.mask(places[0].masks), Request(level), never)
+
+
 def read_requests(path: Path) -> list[tuple[str, Level]]:
     """Each line is a sentence's reference, a tab and a level."""
     requests = []
@@ -87,9 +98,7 @@ def write_candidates(
     chosen = requests or islice(_sentences(engine, corpus, public, split, rng), count)
     for done, (reference, level) in enumerate(chosen, 1):
         sentence = corpus.sentence(reference)
-        (reading,) = engine.read([sentence])
-        masks = masks_for(sentence, reading, targets(reading, level, engine.calibration), lambda start, end: True)
-        found = candidates(engine.models, masks, Request(level)) if masks else []
+        found = unranked(engine, sentence, level)
         for c in rng.sample(found, len(found))[: PER_SENTENCE if split == "train" else None]:
             rows.append((level == "plain", sentence, c.sentence))
             place = c.mask.start, c.mask.end

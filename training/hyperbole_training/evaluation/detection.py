@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 
 from hyperbole_engine import Engine
-from hyperbole_engine.mask import Reading
 from hyperbole_engine.records import KINDS, Kind
-from hyperbole_engine.rewrite import targets
 
 from ..corpus import Corpus
 from ..public import PublicData, Split, split_of
@@ -29,33 +27,35 @@ def detector_report(engine: Engine, corpus: Corpus, public: PublicData, split: S
     scores: list[float] = []
     labels: list[bool] = []
     for name, rows in labelled_sets(public, split).items():
-        scores += [reading.hyperbole for reading in engine.read([sentence for sentence, _ in rows])]
+        scores += [reading.hyperbole for reading in engine.detector.read([sentence for sentence, _ in rows])]
         labels += [label for _, label in rows]
         report[name] = f1_report(np.array(scores[-len(rows) :]) >= 0.5, np.array(labels[-len(rows) :]))
     report["calibration_error"] = calibration_error(np.array(scores), np.array(labels))
 
-    def flagged(readings: Sequence[Reading], kinds: Sequence[Kind] = ("literal",)) -> dict[str, Any]:
-        return share([any(r.of(kind, engine.calibration.flag[kind]) for kind in kinds) for r in readings])
+    def flagged(texts: Sequence[str], kinds: Sequence[Kind] = ("literal",)) -> dict[str, Any]:
+        return share([any(span.kind in kinds for span in engine.score(text).spans) for text in texts])
 
     for name in ("neutral", "sensitive"):
-        readings = engine.read(corpus.sentences(f"eval/{name}-{split}.txt"))
+        texts = corpus.sentences(f"eval/{name}-{split}.txt")
         report[name] = {
-            "flagged": flagged(readings),
-            "flagged_as_either_kind": flagged(readings, KINDS),
-            "rewritten_on_request": share([bool(targets(r, "strong", engine.calibration)) for r in readings]),
+            "flagged": flagged(texts),
+            "flagged_as_either_kind": flagged(texts, KINDS),
+            "rewritten_on_request": share([bool(engine.suggest(text).suggestions) for text in texts]),
         }
-    if figures := engine.read(corpus.sentences(f"eval/figures-{split}.txt")):
-        report["everyday_figures_taken_for_sensitive"] = share([bool(reading.skipped) for reading in figures])
+    if figures := corpus.sentences(f"eval/figures-{split}.txt"):
+        silenced = [any(sentence.skipped for sentence in engine.score(text).sentences) for text in figures]
+        report["everyday_figures_taken_for_sensitive"] = share(silenced)
 
     pairs = corpus.pairs(split)
-    readings = engine.read([pair.sentences[0] for pair in pairs])
+    texts = [pair.sentences[0] for pair in pairs]
+    readings = engine.detector.read(texts)
     best = [
         (pair.at("plain"), spans[0])
         for pair, reading in zip(pairs, readings, strict=True)
         if (spans := reading.of("literal", 0))
     ]
     report["corpus"] = {
-        "flagged": flagged(readings),
+        "flagged": flagged(texts),
         "span_overlaps": share([any(m.start < span.end and span.start < m.end for m in masks) for masks, span in best]),
         "span_exact": share([any((m.start, m.end) == (span.start, span.end) for m in masks) for masks, span in best]),
     }

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.mover import load_tagger, matching_spans, pattern_of
-from hyperbole_engine.prompts import normalise
-from hyperbole_engine.rank import embed, hyperbole_scores
-from hyperbole_engine.runtime import Models
+from hyperbole_engine.models.prompts import normalise
+from hyperbole_engine.models.runtime import Models
+from hyperbole_engine.pipeline.method import hyperbole_scores
+from hyperbole_engine.pipeline.mover import load_tagger, matching_spans, pattern_of
+from hyperbole_engine.pipeline.rank import embed
 
 from ..corpus import Corpus
 from ..masking import Masker, hypo_spans

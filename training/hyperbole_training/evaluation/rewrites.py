@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from hyperbole_engine.download import Progress, silent
+from hyperbole_engine.control import Progress, silent
 from hyperbole_engine.errors import InputError, ModelError
-from hyperbole_engine.textfiles import read_lines
+from hyperbole_engine.files import read_lines
 
 from ..corpus import Corpus
 from .systems import Systems

@@ -11,9 +11,9 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from hyperbole_engine import Engine, InputError, Level
-from hyperbole_engine.download import Progress, silent
+from hyperbole_engine.control import Progress, silent
+from hyperbole_engine.files import read_lines
 from hyperbole_engine.records import RankerName
-from hyperbole_engine.textfiles import read_lines
 
 from ..corpus import Corpus
 from ..public import PublicData, Split, split_of

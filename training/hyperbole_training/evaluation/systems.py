@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 
 from hyperbole_engine import Engine, InputError, Level
-from hyperbole_engine.mask import TOO_LONG
-from hyperbole_engine.mover import infill_sentences, matching_spans, pattern_masks, pattern_of
-from hyperbole_engine.overgenerate import Candidate
-from hyperbole_engine.prompts import Mask, normalise
-from hyperbole_engine.rank import embed, hyperbole_scores, in_window, paraphrase_scores
-from hyperbole_engine.rewrite import Request, candidates, masks_for, targets
-from hyperbole_engine.runtime import Models
+from hyperbole_engine.models.prompts import Mask, normalise
+from hyperbole_engine.models.runtime import Models
+from hyperbole_engine.pipeline.mask import TOO_LONG
+from hyperbole_engine.pipeline.method import hyperbole_scores
+from hyperbole_engine.pipeline.mover import infill_sentences, matching_spans, pattern_masks, pattern_of
+from hyperbole_engine.pipeline.overgenerate import Candidate
+from hyperbole_engine.pipeline.rank import embed, in_window, paraphrase_scores
 
 from ..corpus import Corpus
 from ..masking import Masker
 from ..public import key
+from .candidates import unranked
 
 SYSTEMS = ("r1", "r3", "bart", "mover", "no-paraphrase", "no-ranker", "copy", "mflag", "shipped")
 RETRIEVED = 5
@@ -45,13 +46,12 @@ def score(models: Models, found: Sequence[Candidate]) -> list[Scored]:
 
 def all_candidates(engine: Engine, sentence: str) -> list[Candidate]:
     """With a MOVER bundle these are as the paper has them, before the product's guards."""
-    models, (reading,) = engine.models, engine.read([sentence])
-    if reading.skipped == TOO_LONG:
+    models, (reading,) = engine.models, engine.detector.read([sentence])
+    if reading.unread == TOO_LONG:
         raise InputError("the text is too long: give one sentence")
     if models.manifest.mover.patterns:
         return infill_sentences(models, pattern_masks(models, sentence), LEVEL)
-    masks = masks_for(sentence, reading, targets(reading, LEVEL, engine.calibration), lambda start, end: True)
-    return candidates(models, masks, Request(LEVEL)) if masks else []
+    return unranked(engine, sentence, LEVEL)
 
 
 class Systems:

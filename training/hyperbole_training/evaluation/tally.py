@@ -8,8 +8,8 @@ from statistics import mean
 from typing import Any
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.textfiles import read_lines
 
+from ..tables import rows, trimmed
 from .sheets import UPWARD, Item, read_key
 from .statistics import share
 
@@ -19,9 +19,9 @@ SILENCE = 1  # The grade of offering nothing: no use, but not broken.
 def read_answers(path: Path, answer: str, expected: str) -> dict[int, str]:
     """Lines that start with a row's number and end with its answer; so a filled-in copy of the sheet will do."""
     answers: dict[int, str] = {}
-    for number, line in read_lines(path):
-        parts = re.split(r"\s*\t\s*" if "\t" in line else r"[\s,;]+", line.strip(",; \t"))
-        cells = [re.sub(r"[.,]0$", "", cell.strip('"')) for cell in parts]
+    for number, row in rows(path):
+        filled = trimmed(row)
+        cells = [re.sub(r"[.,]0$", "", cell) for cell in (filled if len(filled) > 1 else filled[0].split())]
         if not cells[0].isdigit() and not answers:
             continue  # A title or headings.
         if any(cells):
@@ -46,9 +46,9 @@ def _level_order(folder: Path, items: Sequence[Item]) -> dict[str, Any]:
     return share([mean(g[row] == right for g in graders.values()) for row, right in truth.items() if graders])
 
 
-def require_all(rows: set[int], graders: dict[Path, dict[int, Any]]) -> None:
+def require_all(wanted: set[int], graders: dict[Path, dict[int, Any]]) -> None:
     for path, answers in graders.items():
-        if missing := rows - answers.keys():
+        if missing := wanted - answers.keys():
             raise InputError(f"{path}: {len(missing)} rows have no grade, the first being row {min(missing)}")
 
 
@@ -59,8 +59,8 @@ def tally(folder: Path) -> dict[str, Any]:
     )
     if not graders:
         raise InputError(f"{folder} has no grades-NAME.tsv")
-    rows = {item.row for item in items if item.row}
-    require_all(rows, graders)
+    shown = {item.row for item in items if item.row}
+    require_all(shown, graders)
 
     def grades_of(item: Item) -> list[int]:
         return [grades[item.row] if item.row else SILENCE for grades in graders.values()]
@@ -104,7 +104,7 @@ def tally(folder: Path) -> dict[str, Any]:
     if any(item.order for item in items):
         report["levels in order"] = _level_order(folder, items)
     if len(graders) > 1:
-        report["graders agree on usable"] = share([len({g[row] >= 2 for g in graders.values()}) == 1 for row in rows])
+        report["graders agree on usable"] = share([len({g[row] >= 2 for g in graders.values()}) == 1 for row in shown])
     firsts_used = Counter(
         item.replacement.lower() for item in items if item.replacement and item.place == 1 and item.level != "plain"
     )

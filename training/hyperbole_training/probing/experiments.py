@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from sklearn.metrics import precision_recall_fscore_support
 
-from hyperbole_engine.download import Progress, silent
+from hyperbole_engine.control import Progress, silent
 from hyperbole_engine.errors import InputError
 
 from ..evaluation.statistics import share

@@ -13,9 +13,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoTokenizer
 
-from hyperbole_engine.download import Progress, silent
+from hyperbole_engine.control import Progress, silent
 from hyperbole_engine.errors import InputError, ModelError
-from hyperbole_engine.hub import cache_folder, fetch_base
+from hyperbole_engine.install.hub import cache_folder, fetch_base
 
 from ..train import open_checkpoint, open_shipped
 from .spans import Target

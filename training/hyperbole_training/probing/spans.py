@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from hyperbole_engine.errors import InputError
-from hyperbole_engine.textfiles import read_lines
+from hyperbole_engine.files import read_lines
 
 from ..public import Split
 

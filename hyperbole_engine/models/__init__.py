@@ -1,0 +1,1 @@
+"""A bundle, and its models on ONNX Runtime."""

@@ -1,0 +1,40 @@
+"""What a caller asks of a rewrite, and its limits."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from .errors import InputError
+from .records import LEVELS, RANKERS, Level, RankerName
+from .text.words import words
+
+MAX_SUGGESTIONS = 20
+MAX_AVOID = 1000
+
+
+@dataclass(frozen=True)
+class Request:
+    level: Level = "strong"
+    n: int = 3
+    avoid: tuple[str, ...] = ()
+    ranker: RankerName = "learned"
+    quick: bool = False  # A third of the search, for a side dish.
+    among: int = 1  # The sentences that share the wider search for a long `avoid`.
+
+    def __post_init__(self) -> None:
+        if self.level not in LEVELS:
+            raise InputError(f"unknown level {self.level!r}; choose from {', '.join(LEVELS)}")
+        if self.ranker not in RANKERS:
+            raise InputError(f"unknown ranker {self.ranker!r}; choose from {', '.join(RANKERS)}")
+        if not 1 <= self.n <= MAX_SUGGESTIONS:
+            raise InputError(f"n is {self.n}; ask for 1 to {MAX_SUGGESTIONS} suggestions")
+        if len(self.avoid) > MAX_AVOID:
+            raise InputError(f"{len(self.avoid)} phrases to avoid; the limit is {MAX_AVOID}")
+
+    @cached_property
+    def _avoided(self) -> set[tuple[str, ...]]:
+        return {tuple(words(phrase)) for phrase in self.avoid}
+
+    def allows(self, replacement: str) -> bool:
+        """Whether it has no phrase to avoid: word for word, whatever the case and punctuation."""
+        found = tuple(words(replacement)) if self.avoid else ()
+        return not any(found[start:end] in self._avoided for end in range(len(found) + 1) for start in range(end))

@@ -1,0 +1,1 @@
+"""`check`: the findings in files, and the reports of them."""
