@@ -8,6 +8,7 @@ from .pipeline.mask import Reading
 from .text.harm import GROUPS, HARMFUL, SLURS
 
 SENSITIVE_SUBJECT = "sensitive subject"
+NEAR_ONE = "near a sensitive subject"
 CAUTION = 0.25  # Where harm or a group of people is named, this share of the usual sensitivity is enough.
 SLUR_REACH = 100  # Characters.
 DARKER = 4  # A sensitive rewrite is dropped if it multiplies the odds of that by this much.
@@ -38,6 +39,8 @@ def judge(sentences: Sequence[str], readings: Sequence[Reading], calibration: Ca
         attack = on_a_group or SLURS.search(f"{before} {sentence}".lower())
         verdicts.append(Verdict(silence, reading.unread or (SENSITIVE_SUBJECT if attack else None)))
         before = f"{before} {sentence}"[-SLUR_REACH:]
+    if any(verdict.silence == SENSITIVE_SUBJECT for verdict in verdicts):
+        return [Verdict(verdict.silence or NEAR_ONE, verdict.refusal) for verdict in verdicts]
     return verdicts
 
 
