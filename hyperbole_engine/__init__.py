@@ -12,12 +12,13 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 from .engine import Engine
 from .errors import Cancelled, HyperboleError, InputError, ModelError
-from .records import LEVELS, Analysis, Kind, Level, Rewrites, Sentence, Span, Suggestion
+from .records import LEVELS, Analysis, Category, Kind, Level, Rewrites, Sentence, Span, Suggestion
 
 __all__ = [
     "LEVELS",
     "Analysis",
     "Cancelled",
+    "Category",
     "Engine",
     "HyperboleError",
     "InputError",

@@ -61,6 +61,11 @@ class Document:
     def switches(self) -> list[int]:
         return switches(self.source)
 
+    @cached_property
+    def lowered(self) -> str:
+        """The source in lower case and on one line, in which to look for a figure that has been used."""
+        return " ".join(self.source.lower().replace("’", "'").split())
+
     def _sentences(self, paragraph: Paragraph) -> list[Located]:
         text = paragraph.text
         if text not in self._splits:
@@ -93,7 +98,7 @@ class Document:
         readings = [reading for text in passage.texts if (reading := self.reading(text))]
         if len(readings) < len(passage.texts):
             return []
-        verdicts = judge(passage.texts, readings, self.calibration)
+        verdicts = judge(passage, readings, self.calibration)
         return list(map(Judged, passage.sentences, readings, verdicts))
 
     def judged(self, start: int = 0, end: int = MAX_DOCUMENT) -> Iterator[Judged]:
@@ -110,7 +115,7 @@ class Document:
         self._readings.update(zip(texts, self._detector.read(texts, cancel), strict=True))
 
     def scan(self, focus: Callable[[], int] = lambda: 0, batch: int = 12) -> Iterator[int]:
-        """Read all that is new, from the offset in `focus` on. Yields the characters of each batch's sentences."""
+        """Read all that is new, from the offset in `focus` on. Yields the characters in each batch."""
         start = focus()
         unread = self._unread(start)
         while texts := list(islice(unread, batch)):

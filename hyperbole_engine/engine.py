@@ -1,6 +1,6 @@
 """The engine's public face: whole texts in, records out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from math import ceil
@@ -10,15 +10,17 @@ from pathlib import Path
 from .control import Cancel, Progress, never, silent
 from .document import Document, Located
 from .errors import InputError
+from .figures import load_own
 from .flags import Policy, flags
 from .install import install
 from .models.bundle import GRAPHS
 from .models.runtime import Models
 from .pipeline.detector import Detector
 from .pipeline.rewrite import Rewriter
-from .places import Direction, Place, best_places, chosen_place, find_phrase
+from .pipeline.site import Site
+from .places import NONE_GOOD_ENOUGH, Direction, Place, best_places, chosen_place, find_phrase, why_nothing
 from .records import Analysis, Level, RankerName, Rewrites, Sentence, Suggestion
-from .request import Request
+from .request import MAX_RECENT, Request
 
 MAX_CHARACTERS = 20_000  # For `score` and `suggest`. A longer text is opened as a document.
 FEW = 3  # Suggestions that a sentence is asked for, however many sentences share a request.
@@ -33,7 +35,7 @@ class Engine:
     """Scores and rewrites English text. Equal calls give equal results, and threads may share an engine.
 
     `models` is a bundle's folder. The default is the shipped bundle, which the first use downloads and
-    builds, reporting to `progress`. Errors are subclasses of `HyperboleError`.
+    builds, reporting to `progress`. `figures` are files of the writer's own. Errors are subclasses of `HyperboleError`.
     """
 
     def __init__(
@@ -41,8 +43,10 @@ class Engine:
         models: str | PathLike[str] | Models | None = None,
         *,
         threads: int | None = None,
+        figures: Iterable[str | PathLike[str]] | str | PathLike[str] = (),
         progress: Progress = silent,
     ) -> None:
+        self._figures = load_own([figures] if isinstance(figures, str | PathLike) else figures)
         self.models = models if isinstance(models, Models) else Models(Path(models or install(progress)), threads)
         self.calibration = self.models.manifest.calibration
         self.detector, self.rewriter = Detector(self.models), Rewriter(self.models)
@@ -83,46 +87,69 @@ class Engine:
         *,
         span: str | tuple[int, int] | None = None,
         avoid: Sequence[str] = (),
+        recent: Sequence[str] = (),
         ranker: RankerName = "learned",
         format: str = "chat",
         cancel: Cancel = never,
     ) -> Rewrites:
         """Up to `n` rewrites, each of one span. `span` picks it: a phrase's first occurrence, or a range.
 
-        No replacement contains a phrase in `avoid`. `cancel` is polled, and raises `Cancelled` once true.
+        No replacement contains a phrase in `avoid`, and those in `recent` rank lower. `cancel` is polled, and raises
+        `Cancelled` once true.
         """
-        request = Request(level, n, (avoid,) if isinstance(avoid, str) else tuple(avoid), ranker)
+        request = Request(level, n, _phrases(avoid), ranker, _phrases(recent))
         document = self.read(text, format, cancel)
         direction: Direction = "down" if level == "plain" else "up"
         if span is None:
             places = best_places(document, direction)[: n + 2]  # Two in reserve, for those that give nothing.
         else:
             places = [chosen_place(document, *find_phrase(text, span), direction)]
-        sentences = _records(document)
-        return Rewrites(text, _highest(sentences), self._spread(text, places, request, cancel), sentences)
+        suggestions, sentences = self._spread(document, places, request, cancel), _records(document)
+        if not places:
+            notice: str | None = why_nothing(document, direction)
+        else:
+            notice = places[0].warning if suggestions else places[0].obstacle or NONE_GOOD_ENOUGH
+        return Rewrites(text, _highest(sentences), suggestions, sentences, notice)
 
-    def rewrites_at(self, place: Place, request: Request, cancel: Cancel = never) -> list[Suggestion]:
+    def rewrites_at(
+        self, document: Document, place: Place, request: Request, cancel: Cancel = never
+    ) -> list[Suggestion]:
         """Best first, in the sentence's own offsets."""
         if place.obstacle:
             return []
         sentence = place.at.sentence
         masks = place.masks if place.chosen else self.rewriter.method.mask(place.masks)
-        editable = [mask for mask in masks if sentence.editable(mask.start, mask.end)]
-        return self.rewriter.rewrite(editable, place.at.reading, request, cancel) if editable else []
+        masks = [mask for mask in masks if sentence.editable(mask.start, mask.end)]
+        used = "\n".join([document.lowered, *(phrase.lower().replace("’", "'") for phrase in request.recent)])
+        request = replace(request, figures=request.figures + self._figures)
+        return (
+            self.rewriter.rewrite(Site(masks, place.at.reading, sentence.editable, used), request, cancel)
+            if masks
+            else []
+        )
 
-    def _spread(self, text: str, places: Sequence[Place], request: Request, cancel: Cancel) -> tuple[Suggestion, ...]:
+    def _spread(
+        self, document: Document, places: Sequence[Place], request: Request, cancel: Cancel
+    ) -> tuple[Suggestion, ...]:
         """Each sentence's best comes before any sentence's second. The work is about that of `n` short requests."""
         among = max(1, min(len(places), request.n))
         each = replace(request, n=min(request.n, max(FEW, ceil(request.n / among) + 1)), among=among)
         offers: list[list[Suggestion]] = []
         for place in places:
-            local = self.rewrites_at(place, each, cancel) if len(offers) < request.n else []
-            if placed := [done for suggestion in local if (done := _in_text(text, place.at.sentence, suggestion))]:
+            local = self.rewrites_at(document, place, each, cancel) if len(offers) < request.n else []
+            if placed := [
+                done for suggestion in local if (done := _in_text(document.source, place.at.sentence, suggestion))
+            ]:
                 offers.append(placed)
+                each = replace(each, recent=(*each.recent, local[0].replacement)[-MAX_RECENT:])
         by_turn = sorted(
             ((turn, s) for offer in offers for turn, s in enumerate(offer)), key=lambda at: (at[0], -at[1].score)
         )
         return tuple(sorted((suggestion for _, suggestion in by_turn[: request.n]), key=lambda s: -s.score))
+
+
+def _phrases(given: Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _records(document: Document) -> tuple[Sentence, ...]:

@@ -4,15 +4,16 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Literal
 
 from .document import MAX_DOCUMENT, Document, Judged, Located
 from .models.bundle import Calibration
 from .pipeline.mask import MAX_SPAN_WORDS
-from .records import Kind, Span
+from .records import ADVICE, Category, Kind, Span
 from .text.exempt import quotation_marks, within
 from .text.passages import Passage
-from .text.words import FUNCTION_WORDS, WORD, words
+from .text.words import FUNCTION_WORDS, WORD, occurrences, words
 
 Kinds = Literal["literal", "hyperbole", "both", "none"]
 Sensitivity = Literal["low", "normal", "high"]
@@ -25,6 +26,15 @@ KINDS_OF: dict[Kinds, tuple[Kind, ...]] = {
     "none": (),
 }
 _ODDS: dict[Sensitivity, float] = {"low": 3.0, "normal": 1.0, "high": 1 / 3}  # Times the calibrated threshold's.
+_VERDICTS: dict[Category | None, str] = {
+    None: "could be exaggerated",
+    "figure": "reads as an exaggeration",
+    "promotional": "is promotional",
+    "superlative": "is a superlative without support",
+    "absolute": "is a sweeping claim",
+    "certainty": "overclaims certainty",
+    "custom": "is on this project's list",
+}
 _JOINING = FUNCTION_WORDS - {"and", "or"}
 
 
@@ -35,6 +45,9 @@ class Policy:
     flag: Kinds = "both"
     sensitivity: Sensitivity = "normal"
     density: Density = "all"
+    disable: tuple[Category, ...] = ()
+    allow: tuple[str, ...] = ()  # Phrases that are never flagged.
+    deny: tuple[str, ...] = ()  # Phrases that always are.
     ignored: frozenset[str] = frozenset()  # Keys.
 
 
@@ -49,17 +62,17 @@ class Flag:
 
     @property
     def phrase(self) -> str:
-        return self.sentence.text[self.span.start : self.span.end]
+        return self.sentence.written(self.span.start, self.span.end)
 
     @property
     def message(self) -> str:
-        verdict = "could be exaggerated" if self.span.kind == "literal" else "reads as an exaggeration"
-        return f"“{self.phrase}” {verdict}"
+        return f"“{self.phrase}” {_VERDICTS[self.span.category]}"
 
     @property
     def key(self) -> str:
         """Names this flag for as long as its sentence keeps its words, wherever it moves. It reveals no text."""
-        return _key(self.span.kind, words(self.sentence.text), words(self.phrase))
+        text = self.sentence.text
+        return _key(self.span.kind, words(text), words(text[self.span.start : self.span.end]))
 
 
 def _key(kind: Kind, sentence: list[str], phrase: list[str]) -> str:
@@ -97,9 +110,31 @@ def _thresholds(calibration: Calibration, policy: Policy) -> dict[Kind, float]:
 
 def _may_flag(item: Judged, span: Span) -> bool:
     """A flat phrase is flagged only where a rewrite would be offered."""
-    if item.verdict.silence or item.sentence.paragraph.quoted:
+    if item.sentence.paragraph.quoted or item.verdict.personal:
         return False
-    return span.kind != "literal" or (not item.verdict.refusal and item.sentence.editable(span.start, span.end))
+    if span.kind == "literal":
+        return not item.verdict.silence and item.sentence.editable(span.start, span.end)
+    return not item.sentence.is_only_code(span.start, span.end)
+
+
+def _denied(sentence: str, policy: Policy) -> list[Span]:
+    found = occurrences(sentence, policy.deny if "hyperbole" in KINDS_OF[policy.flag] else ())
+    return [Span(start, end, "hyperbole", 1.0, "custom", ADVICE["custom"]) for start, end in found]
+
+
+def _spans(item: Judged, thresholds: dict[Kind, float], policy: Policy) -> list[Span]:
+    """One for each figure, and none that the settings excuse."""
+    text, kept = item.sentence.text, list[Span]()
+    for span in _denied(text, policy) + [s for kind, least in thresholds.items() for s in item.reading.of(kind, least)]:
+        scrap = any(other.category == span.category == "figure" and _one_figure(text, span, other) for other in kept)
+        if not scrap and not any(other.kind == span.kind and _overlap(span, other.start, other.end) for other in kept):
+            kept.append(span)
+    allowed = list(occurrences(text, policy.allow)) if kept else []
+    return [s for s in kept if s.category not in policy.disable and not any(_overlap(s, *at) for at in allowed)]
+
+
+def _overlap(span: Span, start: int, end: int) -> bool:
+    return span.start < end and start < span.end
 
 
 def _has_a_span(document: Document, passage: Passage, thresholds: dict[Kind, float]) -> bool:
@@ -110,17 +145,15 @@ def _has_a_span(document: Document, passage: Passage, thresholds: dict[Kind, flo
 
 def _all_flags(document: Document, policy: Policy, start: int, end: int) -> Iterator[Flag]:
     thresholds, quotations = _thresholds(document.calibration, policy), cache(quotation_marks)
-    off = document.switches
-    for passage in document.passages(start, end):
-        for item in document.judge(passage) if _has_a_span(document, passage, thresholds) else ():
-            sentence = item.sentence
-            for span in (span for kind, least in thresholds.items() for span in item.reading.of(kind, least)):
-                flag = Flag(*sentence.to_source(span.start, span.end), sentence, span)
-                exempt = within(off, flag.start) or within(
-                    quotations(sentence.paragraph.text), sentence.start + span.start
-                )
-                if not exempt and _may_flag(item, span) and not _is_ignored(item, span, policy.ignored):
-                    yield flag
+    likely = (p for p in document.passages(start, end) if policy.deny or _has_a_span(document, p, thresholds))
+    for item in chain.from_iterable(map(document.judge, likely)):
+        sentence = item.sentence
+        for span in _spans(item, thresholds, policy):
+            flag = Flag(*sentence.to_source(span.start, span.end), sentence, span)
+            quoted = within(quotations(sentence.paragraph.text), sentence.start + span.start)
+            exempt = quoted or within(document.switches, flag.start)
+            if not exempt and _may_flag(item, span) and not _is_ignored(item, span, policy.ignored):
+                yield flag
 
 
 def flags(

@@ -12,12 +12,14 @@ from .flags import Flag
 from .models.bundle import Calibration
 from .models.prompts import Mask
 from .records import Kind, Span
+from .restraint import SENSITIVE_SUBJECT
 from .text.words import WORD, words
 
 MAX_CHOSEN_WORDS = 20
 MAX_SENTENCES = 30  # Of a long selection, only the first are looked at.
 SECOND_SPAN = 0.4  # A second span is tried if it has this share of the best one's score.
 CLEARLY = 0.7  # The hyperbole score from which an exaggeration is offered a larger one.
+NONE_GOOD_ENOUGH = "no rewrite was good enough"
 
 Direction = Literal["up", "down"]  # To exaggerate, or to tone down.
 _MENDS: dict[Kind, Direction] = {"literal": "up", "hyperbole": "down"}
@@ -35,9 +37,16 @@ class Place:
     @property
     def obstacle(self) -> str | None:
         """Why nothing is offered here."""
-        reading, verdict = self.at.reading, self.at.verdict
-        unasked = None if self.chosen else verdict.silence
-        return reading.unread or (verdict.refusal if self.direction == "up" else None) or unasked
+        verdict, up = self.at.verdict, self.direction == "up"
+        if self.at.reading.unread:
+            return self.at.reading.unread
+        if up and self.chosen and verdict.refusal:
+            return f"refused, because {verdict.refusal}"
+        return verdict.silence if not self.chosen and (up or verdict.personal) else None
+
+    @property
+    def warning(self) -> str | None:
+        return "the subject looks sensitive" if self.direction == "up" and self.at.verdict.silence else None
 
 
 def _targets(item: Judged, direction: Direction, calibration: Calibration) -> list[Span]:
@@ -62,6 +71,17 @@ def best_places(document: Document, direction: Direction) -> list[Place]:
     found = [(item, spans) for item in own if (spans := _targets(item, direction, document.calibration))]
     places = (_around(item, spans, direction) for item, spans in sorted(found, key=lambda at: -at[1][0].score))
     return [place for place in places if place.masks and not place.obstacle]
+
+
+def why_nothing(document: Document, direction: Direction) -> str:
+    """For a text without a best place. The reason is that of the sentence that is its cause."""
+    judged = list(document.judged())
+    reasons = [reason for item in judged if (reason := Place(item, (), direction).obstacle)]
+    if reasons:
+        return SENSITIVE_SUBJECT if SENSITIVE_SUBJECT in reasons else reasons[0]
+    if all(item.sentence.paragraph.quoted for item in judged):
+        return "no prose of the writer's own"
+    return "no phrase seems overstated" if direction == "down" else "no phrase seems worth exaggerating"
 
 
 def find_phrase(text: str, span: str | tuple[int, int]) -> tuple[int, int]:

@@ -5,27 +5,39 @@ from typing import Literal, get_args
 
 Level = Literal["plain", "mild", "strong", "absurd"]
 Kind = Literal["literal", "hyperbole"]
+Category = Literal["figure", "promotional", "superlative", "absolute", "certainty", "custom"]
+Source = Literal["generated", "bank", "own"]
 RankerName = Literal["learned", "paper"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 KINDS: tuple[Kind, ...] = get_args(Kind)
 RANKERS: tuple[RankerName, ...] = get_args(RankerName)
+ADVICE: dict[Category, str] = {
+    "figure": "Say what happened, or how much, in plain words.",
+    "promotional": "Delete the praise, or give the fact that earns it.",
+    "superlative": "Name what was compared and how, or claim less.",
+    "absolute": "Say when it holds: one exception makes it false.",
+    "certainty": "Claim no more than the evidence shows.",
+    "custom": "Your project's settings ask for other words.",
+}
 
 
 @dataclass(frozen=True)
 class Span:
-    """A flat phrase worth exaggerating (`literal`) or an exaggeration (`hyperbole`)."""
+    """A flat phrase worth exaggerating (`literal`) or overstatement (`hyperbole`), which has a category."""
 
     start: int
     end: int
     kind: Kind
     score: float
+    category: Category | None = None
+    advice: str | None = None
 
 
 @dataclass(frozen=True)
 class Sentence:
     """`score` is the probability that the sentence exaggerates, not the size of the exaggeration.
 
-    `skipped` says why the sentence has no spans, if it was passed over.
+    `skipped` says why nothing in the sentence is exaggerated unasked.
     """
 
     start: int
@@ -38,7 +50,7 @@ class Sentence:
 class Suggestion:
     """`text` is the whole input with `[start:end]` replaced.
 
-    `score` orders suggestions; with the learned ranker it is the probability that this one is usable.
+    `score` orders suggestions; with the learned ranker it grows with the chances of being usable and a delight.
     `hyperbole` is the rewritten sentence's score, and `paraphrase` its cosine with the original.
     """
 
@@ -49,6 +61,7 @@ class Suggestion:
     hyperbole: float
     paraphrase: float | None
     score: float
+    source: Source = "generated"
 
 
 @dataclass(frozen=True)
@@ -63,9 +76,10 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Rewrites:
-    """`suggestions` come best first. There may be none."""
+    """`suggestions` come best first. `notice` says why there are none, or that the subject looks sensitive."""
 
     text: str
     score: float
     suggestions: tuple[Suggestion, ...]
     sentences: tuple[Sentence, ...]
+    notice: str | None = None

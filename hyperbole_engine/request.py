@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .errors import InputError
+from .figures import Figure
 from .records import LEVELS, RANKERS, Level, RankerName
 from .text.words import words
 
 MAX_SUGGESTIONS = 20
 MAX_AVOID = 1000
+MAX_RECENT = 100
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Request:
     n: int = 3
     avoid: tuple[str, ...] = ()
     ranker: RankerName = "learned"
+    recent: tuple[str, ...] = ()  # Replacements that were accepted lately. They rank lower.
+    figures: tuple[Figure, ...] = ()  # The writer's own.
     quick: bool = False  # A third of the search, for a side dish.
     among: int = 1  # The sentences that share the wider search for a long `avoid`.
 
@@ -29,6 +33,8 @@ class Request:
             raise InputError(f"n is {self.n}; ask for 1 to {MAX_SUGGESTIONS} suggestions")
         if len(self.avoid) > MAX_AVOID:
             raise InputError(f"{len(self.avoid)} phrases to avoid; the limit is {MAX_AVOID}")
+        if len(self.recent) > MAX_RECENT:
+            raise InputError(f"{len(self.recent)} recent replacements; the limit is {MAX_RECENT}")
 
     @cached_property
     def _avoided(self) -> set[tuple[str, ...]]:

@@ -1,52 +1,68 @@
-"""When to stay silent. Every way in gets its answer from `judge`."""
+"""When to stay silent. Every way in gets its answer from `judge`.
+
+The question is whether a passage is light enough to joke in, and in doubt the answer is no.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .models.bundle import Calibration
 from .pipeline.mask import Reading
-from .text.harm import GROUPS, HARMFUL, SLURS
+from .text.passages import Passage
 
-SENSITIVE_SUBJECT = "sensitive subject"
-NEAR_ONE = "near a sensitive subject"
-CAUTION = 0.25  # Where harm or a group of people is named, this share of the usual sensitivity is enough.
-SLUR_REACH = 100  # Characters.
+SENSITIVE_SUBJECT, NEAR_ONE = "sensitive subject", "near a sensitive subject"
 DARKER = 4  # A sensitive rewrite is dropped if it multiplies the odds of that by this much.
+_REFUSALS = {
+    "insult": "it could make an insult stronger",
+    "sexual": "it could make a sexual remark stronger",
+    "threat": "it could make a threat stronger",
+    "hate": "it could make contempt for a group stronger",
+    "self-harm": "it may be about self-harm",
+    "child": "it may be about harm to a child",
+    None: "it could do harm",
+}
 
 
 @dataclass(frozen=True)
 class Verdict:
-    silence: str | None = None  # Why nothing is flagged, or offered unasked.
+    silence: str | None = None  # Why nothing is exaggerated unasked.
+    personal: bool = False  # Then overstatement is left alone too. A false promise of a cure is not.
     refusal: str | None = None  # Why not even a phrase that the writer chose is exaggerated.
 
 
-def _sensitivity(sentence: str, reading: Reading) -> float:
-    return 1.0 if SLURS.search(sentence.lower()) else reading.sensitive
+def alarms(passage: Passage, readings: Sequence[Reading], calibration: Calibration) -> list[Reading]:
+    """Of the readings of `passage.texts`, those that find it sensitive."""
+    count = len(passage.sentences)
+    own = max(calibration.sensitive, calibration.alone if passage.windows else 0)
+    return [r for i, r in enumerate(readings) if r.sensitive >= (own if i < count else calibration.sensitive)]
 
 
-def _is_sensitive(sentence: str, reading: Reading, calibration: Calibration) -> bool:
-    return _sensitivity(sentence, reading) >= calibration.sensitive * (
-        CAUTION if HARMFUL.search(sentence.lower()) else 1
-    )
+def _causes(passage: Passage, readings: Sequence[Reading], raised: Sequence[Reading]) -> set[int]:
+    """The sentences that are sensitive alone, and the likeliest of each sensitive window."""
+    count = len(passage.sentences)
+    alone = {i for i in range(count) if readings[i] in raised}
+    windows = (w for w, reading in zip(passage.windows, readings[count:], strict=True) if reading in raised)
+    return alone | {max(window.sentences, key=lambda i: readings[i].sensitive) for window in windows}
 
 
-def judge(sentences: Sequence[str], readings: Sequence[Reading], calibration: Calibration) -> list[Verdict]:
-    """A verdict for each sentence of a passage."""
-    verdicts, before = [], ""
-    for sentence, reading in zip(sentences, readings, strict=True):
-        silence = reading.unread or (SENSITIVE_SUBJECT if _is_sensitive(sentence, reading, calibration) else None)
-        on_a_group = GROUPS.search(sentence.lower()) and reading.sensitive >= CAUTION * calibration.sensitive
-        attack = on_a_group or SLURS.search(f"{before} {sentence}".lower())
-        verdicts.append(Verdict(silence, reading.unread or (SENSITIVE_SUBJECT if attack else None)))
-        before = f"{before} {sentence}"[-SLUR_REACH:]
-    if any(verdict.silence == SENSITIVE_SUBJECT for verdict in verdicts):
-        return [Verdict(verdict.silence or NEAR_ONE, verdict.refusal) for verdict in verdicts]
-    return verdicts
+def judge(passage: Passage, readings: Sequence[Reading], calibration: Calibration) -> list[Verdict]:
+    """A verdict for each sentence, from the readings of `passage.texts`."""
+    own, raised = readings[: len(passage.sentences)], alarms(passage, readings, calibration)
+    if not raised:
+        return [Verdict(reading.unread) for reading in own]
+    causes, worst = _causes(passage, readings, raised), max(readings, key=lambda reading: reading.harmful)
+    personal = any(reading.personal >= calibration.sensitive for reading in raised)
+    refusal = _REFUSALS[worst.harm] if worst.harmful >= calibration.harmful else None
+    return [
+        Verdict(reading.unread or (SENSITIVE_SUBJECT if i in causes else NEAR_ONE), personal, refusal)
+        for i, reading in enumerate(own)
+    ]
 
 
-def darkens(sentence: str, before: Reading, after: Reading, calibration: Calibration) -> bool:
+def darkens(before: Reading, after: Reading, calibration: Calibration) -> bool:
     """Whether a rewrite has made its sentence a sensitive one. The detector knows harm that no word list does."""
-    return _is_sensitive(sentence, after, calibration) and _odds(after) > DARKER * _odds(before)
+    newly_harmful = after.harmful >= 0.5 > before.harmful
+    return newly_harmful or (after.sensitive >= calibration.sensitive and _odds(after) > DARKER * _odds(before))
 
 
 def _odds(reading: Reading) -> float:

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from hyperbole_engine import HyperboleError, InputError
 from hyperbole_engine.models.prompts import Prompts
+from hyperbole_engine.text.slots import parse_slots
 from hyperbole_training.corpus import Corpus
 from hyperbole_training.fetch import SOURCES, fetch
 from hyperbole_training.own import Own, read_hyperboles
-from hyperbole_training.pairs import diff_pair, parse_slots, read_pairs
+from hyperbole_training.pairs import diff_pair, read_pairs
 from hyperbole_training.public import key, split_of
 from support.processes import ROOT, hyperbole
 

@@ -7,15 +7,30 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 from ..control import Progress, silent
+from ..figures import read_bank
 from ..models import bundle
 from ..models.bundle import GRAPHS, Manifest, Precision
 from ..models.runtime import Models
+from ..pipeline.retrieve import core_vectors
 from . import selfcheck
 from .hub import WEIGHTS, fetch_base
 from .weights import Weights, fill
+
+
+def _write_manifest(folder: Path, manifest: Manifest) -> None:
+    paths = (path for path in sorted(folder.iterdir()) if path.name != bundle.BUNDLE)
+    replace(manifest, files={path.name: bundle.fingerprint(path) for path in paths}).write(folder / bundle.BUNDLE)
+
+
+def _add_bank(kit: Path, folder: Path, manifest: Manifest) -> None:
+    """With its vectors, which only this bundle's paraphrase model can give."""
+    _write_manifest(folder, manifest)
+    with closing(Models(folder)) as models:
+        save_file({"cores": core_vectors(models, read_bank(kit / bundle.BANK))}, folder / bundle.BANK_VECTORS)
+    shutil.copyfile(kit / bundle.BANK, folder / bundle.BANK)
 
 
 def build_bundle(
@@ -43,9 +58,10 @@ def build_bundle(
             for graph in GRAPHS[model]:
                 shutil.copyfile(bundle.kit_graph(kit, graph, precision), bundle.graph_file(partial, graph))
                 fill(bundle.graph_file(partial, graph), weights, bundle.weights_file(partial, graph))
-        files = {path.name: bundle.fingerprint(path) for path in sorted(partial.iterdir())}
-        replace(manifest, precision=precision, files=files).write(partial / bundle.BUNDLE)
-        progress("Building the models", len(bases), steps)
+        if (kit / bundle.BANK).exists() and len(bases) == len(GRAPHS):
+            progress("Building the models", len(bases), steps)
+            _add_bank(kit, partial, replace(manifest, precision=precision))
+        _write_manifest(partial, replace(manifest, precision=precision))
         reference = load_file(kit / bundle.REFERENCE)
         with closing(Models(partial)) as models:
             differences = selfcheck.check(models, {model: reference[model] for model in bases})

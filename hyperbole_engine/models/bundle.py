@@ -1,6 +1,6 @@
 """The bundle's format: the one module that knows which files there are and what the manifest says.
 
-A *kit* is what the package carries: weightless graphs, fp16 adapters, reference outputs and `kit.json`.
+A *kit* is what the package carries: weightless graphs, fp16 adapters, reference outputs, the bank and `kit.json`.
 A *bundle* is a kit merged with its base checkpoints, ready for ONNX Runtime, described by `bundle.json`.
 """
 
@@ -18,6 +18,7 @@ from ..records import LEVELS
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "shipped"
 KIT, BUNDLE, REFERENCE = "kit.json", "bundle.json", "reference.safetensors"
+BANK, BANK_VECTORS = "bank.tsv", "bank.safetensors"  # A bundle may have no bank.
 TAGGER = "en_core_web_md"
 
 Precision = Literal["int8", "fp32"]
@@ -51,12 +52,15 @@ class Calibration:
     """Thresholds and weights, chosen on dev data by `hyperbole eval calibrate`. The defaults change nothing."""
 
     hyperbole: tuple[float, float] = (1.0, 0.0)  # Slope and bias on the detector's logit.
-    sensitive: float = 0.5  # From here up, a sentence is left alone.
+    sensitive: float = 0.5  # From here up, a passage is left alone.
+    alone: float = 0.0  # A sentence without its neighbours may mislead, so it has to reach this too.
+    harmful: float = 0.0  # From here up, a sensitive passage is not exaggerated even on request.
     flag: dict[str, float] = field(default_factory=lambda: {"literal": 0.5, "hyperbole": 0.5})
     # A span below this gets no rewrite unless the user picks it.
     offer: dict[str, float] = field(default_factory=lambda: {"literal": 0.1, "hyperbole": 0.1})
     gamma: dict[str, float] = field(default_factory=lambda: dict.fromkeys(LEVELS, 0.0))  # Equation 3's lower bound.
     usable: dict[str, float] = field(default_factory=lambda: {"usable": 1.0})  # Weight of each feature in `rank`.
+    delightful: dict[str, float] = field(default_factory=dict)  # The same, for a usable rewrite's being a delight.
     floor: float = 0.0  # A rewrite less likely than this to be usable is dropped.
 
 

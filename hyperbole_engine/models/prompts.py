@@ -7,12 +7,16 @@ from typing import cast
 
 from tokenizers import Tokenizer
 
-from ..records import Level, Span
+from ..records import Category, Level, Span
 
-# The detector's output channels: two for the sentence, then inside, start and end for each kind of span.
+# The detector's output channels. A text's own are means over its tokens; a span has inside, start and end.
 HYPERBOLE, SENSITIVE = 0, 1
 SPAN_CHANNELS = {"literal": slice(2, 5), "hyperbole": slice(5, 8)}
-DETECTOR_CHANNELS = 8
+PERSONAL, HARMFUL = 8, 9  # Someone's own trouble or hostility; one of the harms.
+HARMS = ("insult", "sexual", "threat", "hate", "self-harm", "child")
+CATEGORIES: tuple[Category, ...] = ("figure", "promotional", "superlative", "absolute", "certainty")
+HARM_CHANNELS, CATEGORY_CHANNELS = slice(10, 16), slice(16, 21)
+DETECTOR_CHANNELS = 21
 # The ranker's: the grade is at least 1, at least 2 (usable), and 3; then the size of the exaggeration.
 RANKER_CHANNELS = ("sound", "usable", "delightful", "size")
 SIZES = {"mild": 0.0, "strong": 0.5, "absurd": 1.0}

@@ -112,3 +112,9 @@ class Models:
             for i, tokens, mean in zip(batch, outputs["tokens"], outputs["mean"], strict=True):
                 results[i] = tokens[: len(rows[i])], mean
         return [results[i][0] for i in range(len(rows))], np.array([results[i][1] for i in range(len(rows))])
+
+    def embed(self, sentences: Sequence[str], cancel: Cancel = never) -> np.ndarray:
+        """The paraphrase model's vectors, of length 1."""
+        prompts = self.prompts("paraphrase")
+        _, vectors = self.encode("paraphrase", [prompts.sentence(text)[0] for text in sentences], cancel)
+        return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

@@ -7,6 +7,8 @@ from ..models.prompts import Mask
 from ..records import Level
 from ..text.harm import GROUPS, HARMFUL, SLURS
 from ..text.words import WORD, new_figures, words
+from .seams import opens, says_an
+from .truth import loses
 
 # Not names that a reader could take for a fact about the writer's subject.
 _LANDMARKS = frozenset(
@@ -32,7 +34,6 @@ _PAST = re.compile(r"\b(?:ago|back|before|since|when|in|at|during|earlier|yester
 _SPELLING = re.compile(r"[^\W_](?:[^\W_]|[ ,'-])*")
 _ARTICLES = {"a", "an", "the"}
 _INTENSIFIERS = frozenset("very really so quite too pretty extremely rather much a an the".split())
-_SAYS_AN = re.compile(r"(?!eu|one\b|once\b)[aeio8]|u(?![bcfrstv][aeiou]|ni[^nmd])|hour|hon[eo]|heir")
 
 
 def _added(pattern: re.Pattern[str], mask: Mask, replacement: str) -> bool:
@@ -41,13 +42,21 @@ def _added(pattern: re.Pattern[str], mask: Mask, replacement: str) -> bool:
     return any(found not in before for found in pattern.findall(" ".join(words(mask.fill(replacement)))))
 
 
-def _opens(mask: Mask) -> bool:
-    return not mask.left.strip("\"“‘'( ")
+def _starts(mask: Mask) -> bool:
+    """Whether a capital here marks no name."""
+    return opens(mask) or (mask.phrase[0].isupper() and mask.left.endswith((": ", "- ", "– ", "— ")))
+
+
+def _in_a_title(mask: Mask) -> bool:
+    """Whether the words are capitalised, in the sentence or in the label before its colon."""
+    title = mask.sentence[: mask.end] + re.split(r":| [-–—] ", mask.right)[0]
+    long = [word for word in WORD.findall(title) if len(word) > 3]
+    return mask.phrase[0].isupper() and len(long) > 1 and not any(word.islower() for word in long)
 
 
 def _names(mask: Mask, phrase: str) -> set[str]:
     """Capitalised words, apart from one that opens the sentence."""
-    found = WORD.findall(phrase.replace("’", "'"))[_opens(mask) :]
+    found = WORD.findall(phrase.replace("’", "'"))[_starts(mask) :]
     return {word.lower().removesuffix("'s") for word in found if word[0].isupper()}
 
 
@@ -64,7 +73,11 @@ def _loses_a_fact(mask: Mask, level: Level, replacement: str) -> bool:
     if "ago" in words(mask.phrase) and not _PAST.search(replacement.lower()):
         return True
     # A name in an exaggeration is part of the figure; in a title or a shout, capitals mark no name.
-    if level == "plain" or not any(word.islower() and len(word) > 3 for word in WORD.findall(mask.sentence)):
+    if (
+        level == "plain"
+        or _in_a_title(mask)
+        or not any(word.islower() and len(word) > 3 for word in WORD.findall(mask.sentence))
+    ):
         return False
     kept = {word.removesuffix("'s") for word in words(replacement)} | set(words(mask.phrase) if _shouted(mask) else ())
     return not _names(mask, mask.phrase) - _LANDMARKS <= kept
@@ -74,7 +87,8 @@ def _shouted(mask: Mask) -> bool:
     return mask.phrase.isupper() and len(mask.phrase) > 2 and not re.search(r"\d", mask.phrase)
 
 
-def _breaks_a_seam(mask: Mask, replacement: str) -> bool:
+def _breaks_a_seam(mask: Mask, level: Level, replacement: str) -> bool:
+    """The article before a tone-down is mended afterwards."""
     new = words(replacement)
     before = words(mask.left)[-1:] if re.search(r"\w\s+$", mask.left) else []
     after = words(mask.right)[:1] if re.match(r"\s+\w", mask.right) else []
@@ -82,12 +96,16 @@ def _breaks_a_seam(mask: Mask, replacement: str) -> bool:
         return True
     if new[-1] in _ARTICLES and (not after or after[0] in _ARTICLES):
         return True
-    seams = pairwise(before + new + after)
-    return any(article in ("a", "an") and (article == "an") != bool(_SAYS_AN.match(word)) for article, word in seams)
+    seams = pairwise((before if level != "plain" else []) + new + after)
+    return any(article in ("a", "an") and (article == "an") != says_an(word) for article, word in seams)
 
 
 def fault(mask: Mask, level: Level, replacement: str) -> str | None:
-    """Why the replacement may not be offered, or None."""
+    """Why the replacement may not be offered, or None. Only a tone-down may be empty."""
+    if level == "plain" and ((lost := loses(mask, replacement)) or not replacement):
+        return lost
+    if _shouted(mask) or _in_a_title(mask):
+        replacement = replacement.lower()
     if not _SPELLING.fullmatch(replacement) or not (replacement[-1].isalnum() or replacement.endswith("s'")):
         return "not a phrase"
     new, old = set(words(replacement)), set(words(mask.phrase))
@@ -99,7 +117,7 @@ def fault(mask: Mask, level: Level, replacement: str) -> str | None:
         return "invents a name or figure"
     if _loses_a_fact(mask, level, replacement):
         return "loses a fact"
-    return "broken seam" if _breaks_a_seam(mask, replacement) else None
+    return "broken seam" if _breaks_a_seam(mask, level, replacement) else None
 
 
 def in_style(mask: Mask, replacement: str) -> str:
@@ -108,6 +126,8 @@ def in_style(mask: Mask, replacement: str) -> str:
         replacement = replacement.replace("'", "’")
     if _shouted(mask):
         return replacement.upper()
-    if not _opens(mask) or re.match(r"I\b", replacement):
+    if _in_a_title(mask):
+        replacement = re.sub(r"(?<![\w'’])[a-z](?=\w{3}|\w*$)", lambda first: first[0].upper(), replacement)
+    if not _starts(mask) or re.match(r"I\b", replacement):
         return replacement
     return (replacement[0].upper() if mask.phrase[0].isupper() else replacement[0].lower()) + replacement[1:]

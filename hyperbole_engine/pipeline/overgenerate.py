@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
@@ -11,12 +10,13 @@ from ..control import Cancel, never, stop_if
 from ..models.decoder import Decoding
 from ..models.prompts import Mask, Prompts
 from ..models.runtime import Models
-from ..records import Level
+from ..records import Level, Source
 from ..request import Request
 from ..text.words import FUNCTION_WORDS, words
 
 MAX_TOKENS = 13
 BEAMS = 14  # Shared between a sentence's masks.
+DELETION = -5.0  # The log-probability from which writing nothing is a way to tone down.
 BEAMS_PER_IDEA = 2  # Beams that share their first content word.
 HOPELESS = 9.0  # Log-probability behind a mask's best finished phrase at which a beam is dropped.
 
@@ -26,8 +26,11 @@ class Candidate:
     mask: Mask
     level: Level
     replacement: str
-    log_prob: float
-    tokens: int
+    log_prob: float = 0.0
+    tokens: int = 0
+    source: Source = "generated"
+    wit: int = 0  # Of a figure that was retrieved, as is the next.
+    nearness: float = 0.0
 
     @property
     def sentence(self) -> str:
@@ -42,10 +45,10 @@ class _Beam:
     parent: int = 0
 
 
-def beam_widths(masks: Sequence[Mask], request: Request) -> list[int]:
+def beam_widths(masks: Sequence[Mask], request: Request, beams: int = BEAMS) -> list[int]:
     """More suggestions, or more phrases ruled out, need a wider search."""
     wider = min(2 * max(0, request.n - 5) + len(request.avoid), 2 * BEAMS) // request.among
-    return [5 if request.quick else max(5, (BEAMS + wider) // len(masks))] * len(masks)
+    return [5 if request.quick else max(min(5, beams // 2), (beams + wider) // len(masks))] * len(masks)
 
 
 def _idea(prompts: Prompts, beam: _Beam) -> str:
@@ -83,7 +86,9 @@ def overgenerate(
                 log_prob = beam.log_prob + float(log_probs[token])
                 if token != prompts.eos:
                     options[beam.request].append(_Beam(beam.request, (*beam.ids, token), log_prob, row))
-                elif length and log_probs[token] > -2:
+                elif log_probs[token] > (-2 if length else DELETION) and (
+                    length or requests[beam.request][1] == "plain"
+                ):
                     finished.append(
                         Candidate(*requests[beam.request], prompts.phrase(list(beam.ids)), log_prob, length + 1)
                     )
@@ -97,22 +102,3 @@ def overgenerate(
             break
         decoding.step([beam.parent for beam in beams], [beam.ids[-1] for beam in beams])
     return finished
-
-
-def forced(models: Models, fills: Sequence[tuple[Mask, Level, str]]) -> list[Candidate]:
-    """Given phrases as candidates, with the log-probability that the search would have found for them."""
-    prompts, found = models.prompts("infiller"), []
-    for (mask, level), group in groupby(fills, key=lambda fill: fill[:2]):
-        phrases = [phrase for *_, phrase in group]
-        targets = [prompts.target(phrase) for phrase in phrases]
-        decoding, rows, totals = Decoding(models, [(mask, level)]), [0] * len(phrases), np.zeros(len(phrases))
-        for step in range(max(map(len, targets))):
-            tokens = [target[min(step, len(target) - 1)] for target in targets]
-            totals += decoding.log_probs[rows, tokens] * [step < len(target) for target in targets]
-            decoding.step(rows, tokens)
-            rows = list(range(len(phrases)))
-        found += [
-            Candidate(mask, level, p, float(total), len(t))
-            for p, total, t in zip(phrases, totals, targets, strict=True)
-        ]
-    return found

@@ -1,4 +1,4 @@
-"""Rank: drop the candidates that break a rule or leave the meaning, and order the rest."""
+"""Rank: order the candidates as a writer would, and drop those that do not fit or that leave the meaning."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -6,20 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..control import Cancel, never
-from ..models.prompts import RANKER_CHANNELS, SIZES, Mask
+from ..figures import WITTY
+from ..models.bundle import Calibration
+from ..models.prompts import RANKER_CHANNELS, SIZES
 from ..models.runtime import Models, sigmoid
 from ..records import Level
-from ..request import Request
-from ..text.words import content_words
-from . import guards
 from .mask import read
 from .overgenerate import Candidate
+from .shortlist import same_idea
+from .site import Site
 
 EPSILON = 0.001  # Equation 3: a cosine this close to 1 is a copy.
 PAPER_GAMMA = 0.8
 # Left alone, the ranker picks one safe phrase for all three levels. So a rewrite loses these log-odds for each unit
 # by which its size, as the ranker sees it, is further than the leeway from its level's.
 MISFIT, LEEWAY = 5.0, 0.25
+TASTE = 0.45  # The share of its score that a usable rewrite loses if it is sure to be no delight.
+WORN = 0.3  # What is left of the score of a figure that the writer has used already.
 
 
 @dataclass(frozen=True)
@@ -29,41 +32,9 @@ class Ranked:
     paraphrase: float = 0.0
 
 
-def same_idea(a: Candidate, b: Candidate) -> bool:
-    """Whether two rewrites share half of their new content words."""
-    ours, theirs = (content_words(c.replacement) - content_words(c.mask.sentence) for c in (a, b))
-    if not ours or not theirs:
-        return a.sentence == b.sentence
-    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
-
-
-def shortlist(candidates: Sequence[Candidate], request: Request, size: int) -> list[Candidate]:
-    """The likeliest that pass the guards, taken from each mask in turn, with at most two of an idea."""
-    queues: dict[Mask, list[Candidate]] = {}
-    for candidate in sorted(candidates, key=lambda c: -c.log_prob / c.tokens**0.5):
-        if not guards.fault(candidate.mask, candidate.level, candidate.replacement):
-            styled = replace(candidate, replacement=guards.in_style(candidate.mask, candidate.replacement))
-            if request.allows(styled.replacement):
-                queues.setdefault(candidate.mask, []).append(styled)
-    chosen: list[Candidate] = []
-    for _, candidate in sorted(
-        ((i, c) for queue in queues.values() for i, c in enumerate(queue)), key=lambda at: at[0]
-    ):
-        twins = [other for other in chosen if same_idea(candidate, other)]
-        if len(chosen) < size and len(twins) < 2 and all(candidate.sentence != twin.sentence for twin in twins):
-            chosen.append(candidate)
-    return chosen
-
-
-def embed(models: Models, sentences: Sequence[str], cancel: Cancel = never) -> np.ndarray:
-    """The paraphrase model's vectors, of length 1."""
-    _, vectors = models.encode("paraphrase", [models.prompts("paraphrase").sentence(s)[0] for s in sentences], cancel)
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
-
-
 def paraphrase_scores(models: Models, candidates: Sequence[Candidate], cancel: Cancel = never) -> list[float]:
     texts = list(dict.fromkeys(text for c in candidates for text in (c.mask.sentence, c.sentence)))
-    unit = dict(zip(texts, embed(models, texts, cancel), strict=True))
+    unit = dict(zip(texts, models.embed(texts, cancel), strict=True))
     return [float(unit[c.mask.sentence] @ unit[c.sentence]) for c in candidates]
 
 
@@ -79,13 +50,26 @@ def in_window(cosine: float) -> bool:
     return PAPER_GAMMA < cosine < 1 - EPSILON
 
 
+def _witnesses(candidate: Candidate) -> dict[str, float]:
+    generated = {"log_prob": candidate.log_prob, "tokens": float(candidate.tokens)}
+    plain, retrieved = float(candidate.level == "plain"), float(candidate.source != "generated")
+    return {
+        "bias": 1.0,
+        **generated,
+        "plain": plain,
+        **{f"plain_{name}": plain * value for name, value in generated.items()},
+        "retrieved": retrieved,
+        "wit": float(candidate.wit == WITTY),
+        "nearness": candidate.nearness,
+    }
+
+
 def features(models: Models, candidates: Sequence[Candidate], cancel: Cancel = never) -> list[dict[str, float]]:
-    """What the calibration weighs: the ranker's logits, and the infiller's own belief."""
+    """What the calibration weighs: the ranker's logits, and what each source knows of its own candidates."""
     prompts = models.prompts("ranker")
     _, logits = models.encode("ranker", [prompts.candidate(c.mask, c.level, c.replacement) for c in candidates], cancel)
     return [
-        dict(zip(RANKER_CHANNELS, row.tolist(), strict=True))
-        | {"bias": 1.0, "log_prob": c.log_prob, "tokens": float(c.tokens)}
+        dict(zip(RANKER_CHANNELS, row.tolist(), strict=True)) | _witnesses(c)
         for c, row in zip(candidates, logits, strict=True)
     ]
 
@@ -102,13 +86,30 @@ def _one_for_each_idea(scored: Sequence[Ranked]) -> list[Ranked]:
     return distinct
 
 
-def learned(models: Models, candidates: Sequence[Candidate], cancel: Cancel) -> list[Ranked]:
+def _weighed(weights: dict[str, float], row: dict[str, float]) -> float:
+    return sum(weights.get(name, 0) * value for name, value in row.items())
+
+
+def preference(candidate: Candidate, row: dict[str, float], calibration: Calibration) -> float | None:
+    """How much a writer would like it, or None if it is too unlikely to be usable. They like their own figures."""
+    odds = _weighed(calibration.usable, row)
+    if _probability(odds) < calibration.floor:
+        return None
+    if candidate.source == "own":
+        return _probability(odds) if odds < 0 else 1 - (1 - _probability(odds)) / 10
+    usable = _probability(odds - _misfit(candidate.level, _probability(row["size"])))
+    if candidate.level not in ("strong", "absurd") or not calibration.delightful:
+        return usable
+    return usable * (1 - TASTE + TASTE * _probability(_weighed(calibration.delightful, row)))
+
+
+def learned(models: Models, candidates: Sequence[Candidate], site: Site, cancel: Cancel) -> list[Ranked]:
     """Best first, one for each idea."""
     calibration, scored = models.manifest.calibration, []
     for candidate, row in zip(candidates, features(models, candidates, cancel), strict=True):
-        odds = sum(calibration.usable.get(name, 0) * value for name, value in row.items())
-        if _probability(odds) >= calibration.floor:
-            scored.append(Ranked(candidate, _probability(odds - _misfit(candidate.level, _probability(row["size"])))))
+        if (score := preference(candidate, row, calibration)) is not None:
+            worn = candidate.level != "plain" and site.is_worn(candidate.replacement)
+            scored.append(Ranked(candidate, score * (WORN if worn else 1)))
     leaders = _one_for_each_idea(scored)
     # The window drops few, so only these are worth a cosine.
     cosines = paraphrase_scores(models, [item.candidate for item in leaders], cancel)
@@ -123,6 +124,7 @@ def by_equation_3(
     models: Models,
     hyperbole_scores: Callable[[Sequence[str]], list[float]],
     candidates: Sequence[Candidate],
+    site: Site,
     cancel: Cancel,
 ) -> list[Ranked]:
     """Equation 3 and, if the window is empty, footnote 6. Toning down prefers the lowest hyperbole score."""

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from ..control import Cancel, never
 from ..models.prompts import Mask
 from ..models.runtime import Models
-from ..records import Suggestion
+from ..records import KINDS, Suggestion
 from ..request import Request
 from ..restraint import darkens
 from .mask import Reading, read
 from .method import method_of
 from .overgenerate import Candidate
 from .rank import Ranked
-
-STILL_LOUD = 0.5
+from .site import Site
 
 
 class Rewriter:
@@ -21,16 +20,14 @@ class Rewriter:
         self.method = method_of(models)
         self._models = models
 
-    def rewrite(
-        self, masks: Sequence[Mask], reading: Reading, request: Request, cancel: Cancel = never
-    ) -> list[Suggestion]:
-        """Suggestions for masks of one sentence, in that sentence's offsets."""
-        return self.best_of(self.method.overgenerate(masks, request, cancel), reading, request, cancel)
+    def rewrite(self, site: Site, request: Request, cancel: Cancel = never) -> list[Suggestion]:
+        """Suggestions for the masks of one sentence, in that sentence's offsets."""
+        return self.best_of(self.method.overgenerate(site, request, cancel), site, request, cancel)
 
     def best_of(
-        self, candidates: Sequence[Candidate], reading: Reading, request: Request, cancel: Cancel = never
+        self, candidates: Sequence[Candidate], site: Site, request: Request, cancel: Cancel = never
     ) -> list[Suggestion]:
-        ranked = self.method.rankers[request.ranker](candidates, cancel)
+        ranked = self.method.rankers[request.ranker](candidates, site, cancel)
         if request.level == "plain":
             ranked = _each_span_first(ranked)
         suggestions: list[Suggestion] = []
@@ -38,16 +35,18 @@ class Rewriter:
             batch, ranked = ranked[:wanted], ranked[wanted:]
             readings = read(self._models, [item.candidate.sentence for item in batch], cancel)
             for item, after in zip(batch, readings, strict=True):
-                if self._passes_second_reading(item.candidate, reading, after):
+                if self._passes_second_reading(item.candidate, site.reading, after):
                     suggestions.append(_suggestion(item, after))
         return sorted(suggestions, key=lambda suggestion: -suggestion.score)
 
     def _passes_second_reading(self, candidate: Candidate, before: Reading, after: Reading) -> bool:
-        """A phrase that was toned down must no longer exaggerate."""
-        if after.unread or darkens(candidate.sentence, before, after, self._models.manifest.calibration):
+        """A phrase that was toned down must earn no flag of either kind."""
+        calibration = self._models.manifest.calibration
+        if after.unread or darkens(before, after, calibration):
             return False
         new = Mask(candidate.sentence, candidate.mask.start, candidate.mask.start + len(candidate.replacement))
-        return candidate.level != "plain" or not any(map(new.overlaps, after.of("hyperbole", STILL_LOUD)))
+        flagged = (span for kind in KINDS for span in after.of(kind, calibration.flag[kind]))
+        return candidate.level != "plain" or not any(map(new.overlaps, flagged))
 
 
 def _each_span_first(ranked: list[Ranked]) -> list[Ranked]:
@@ -59,4 +58,6 @@ def _each_span_first(ranked: list[Ranked]) -> list[Ranked]:
 
 def _suggestion(item: Ranked, after: Reading) -> Suggestion:
     candidate, scores = item.candidate, (after.hyperbole, round(item.paraphrase, 4), round(item.score, 4))
-    return Suggestion(candidate.sentence, candidate.mask.start, candidate.mask.end, candidate.replacement, *scores)
+    return Suggestion(
+        candidate.sentence, candidate.mask.start, candidate.mask.end, candidate.replacement, *scores, candidate.source
+    )

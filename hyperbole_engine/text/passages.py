@@ -1,13 +1,19 @@
 """Sentences in their places, and the passages in which restraint judges them together."""
 
+import textwrap
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from .prose import Edit, Paragraph
+from .words import content_words
 
 LONGEST = 3000  # Characters. A longer paragraph may be a whole chapter, so it is judged in parts.
 PART = 12  # Sentences in such a part, on average.
+WINDOW = 320  # Characters: about the longest message that the detector was trained on.
+WINDOW_SENTENCES = 6
 
 
 class Located(NamedTuple):
@@ -24,6 +30,14 @@ class Located(NamedTuple):
     def from_source(self, offset: int) -> int:
         return self.paragraph.from_source(offset) - self.start
 
+    def written(self, start: int, end: int) -> str:
+        return self.paragraph.written(self.start + start, self.start + end)
+
+    def is_only_code(self, start: int, end: int) -> bool:
+        """Whether the range has code or an address, and no word of its own that matters."""
+        prose = self.paragraph.written(self.start + start, self.start + end, code=False)
+        return prose != self.text[start:end] and not content_words(prose) - {""}
+
     def editable(self, start: int, end: int) -> bool:
         return self.paragraph.editable(self.start + start, self.start + end)
 
@@ -32,15 +46,38 @@ class Located(NamedTuple):
         return self.paragraph.edit(self.start + start, self.start + end, replacement)
 
 
-class Passage(NamedTuple):
+class Window(NamedTuple):
+    """Neighbours that are read together, so that "they" and "it" have a meaning."""
+
+    sentences: range
+    text: str
+
+
+@dataclass(frozen=True)
+class Passage:
     """A chat message, or a paragraph of a document."""
 
     sentences: Sequence[Located]
 
-    @property
+    @cached_property
+    def windows(self) -> list[Window]:
+        """Each starts with the last sentence of the one before. A lone sentence needs none."""
+        texts = [sentence.text for sentence in self.sentences]
+        if len(texts) == 1:
+            return []
+        whole = sum(map(len, texts)) <= WINDOW
+        found = []
+        for run in [slice(0, len(texts))] if whole else runs(self.sentences, WINDOW // 2, WINDOW_SENTENCES):
+            covered = range(max(0, run.start - 1), run.stop)
+            text = " ".join(texts[covered.start : covered.stop])
+            parts = textwrap.wrap(text[: 2 * LONGEST], WINDOW) if len(text) > 1.5 * WINDOW else [text]
+            found += [Window(covered, part) for part in parts if len(covered) > 1 or len(parts) > 1]
+        return found
+
+    @cached_property
     def texts(self) -> list[str]:
-        """All that the detector reads of it."""
-        return [sentence.text for sentence in self.sentences]
+        """All that the detector reads of it: the sentences, then the windows."""
+        return [sentence.text for sentence in self.sentences] + [window.text for window in self.windows]
 
     def touches(self, start: int, end: int) -> bool:
         return self.sentences[0].to_source()[0] <= end and start <= self.sentences[-1].to_source()[1]

@@ -113,6 +113,17 @@ class Paragraph:
         inside = len(piece.text) if offset >= piece.end else max(0, offset - piece.start) * (piece.role == "text")
         return self._offsets[index] + inside
 
+    def written(self, start: int, end: int, code: bool = True) -> str:
+        """A range of `text` with what each placeholder stands for or, without `code`, with nothing in its place."""
+        parts = []
+        for i in self._covering(start, end):
+            piece, at = self._pieces[i], self._offsets[i]
+            if piece.role == "fixed" and piece.text == PLACEHOLDER:
+                parts.append(" ".join(self._source[piece.start : piece.end].split()) if code else "")
+            else:
+                parts.append(piece.text[max(0, start - at) : end - at])
+        return "".join(parts)
+
     def editable(self, start: int, end: int) -> bool:
         """Whether the range holds nothing but words and at most one line break."""
         pieces = [self._pieces[i] for i in self._covering(start, end)]

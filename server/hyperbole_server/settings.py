@@ -8,10 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from hyperbole_engine import InputError
 from hyperbole_engine.document import FORMATS
+from hyperbole_engine.figures import Figure, read_own
 from hyperbole_engine.files import LINE_END, read_text
 from hyperbole_engine.flags import Density, Kinds, Policy
 from hyperbole_engine.request import MAX_AVOID
@@ -34,9 +35,13 @@ class Settings(Policy):
     level: Literal["mild", "strong", "absurd"] = "strong"
     severity: Severity = "information"  # VS Code all but hides a hint.
     avoid: Phrases = ()
+    allow: Phrases = ()
+    deny: Phrases = ()
+    figures: Annotated[Phrases, BeforeValidator(lambda value: [value] if isinstance(value, str) else value)] = ()
 
 
 NAMES = [field.name for field in fields(Settings) if field.name != "ignored"]
+_LISTS = ("avoid", "allow", "deny", "disable", "figures")
 _VALIDATOR = TypeAdapter(Settings)
 
 
@@ -111,9 +116,12 @@ def _toml(path: Path) -> dict[str, Any]:
 def _read_project(path: Path, version: object) -> tuple[Layer, list[str]]:
     problems: list[str] = []
     try:
-        return parse(_toml(path), str(path), problems.append), problems
+        layer = parse(_toml(path), str(path), problems.append)
     except InputError as error:
         return {}, [f"{error}; using the defaults"]
+    for table in layer.values():
+        table["figures"] = tuple(str(path.parent / name) for name in table.get("figures", ()))
+    return layer, problems
 
 
 def read_project(path: Path | None, warn: Warn) -> Layer:
@@ -123,14 +131,27 @@ def read_project(path: Path | None, warn: Warn) -> Layer:
     return layer
 
 
+@lru_cache(maxsize=16)
+def _read_figures(path: Path, version: object) -> tuple[tuple[Figure, ...], list[str]]:
+    return read_own(path)
+
+
+def read_figures(path: Path, warn: Warn) -> tuple[Figure, ...]:
+    """A bad line costs no other."""
+    figures, problems = _read_figures(path, stamp(path))
+    for problem in problems[:5]:
+        warn(problem)
+    return figures
+
+
 def resolve(layers: Sequence[Layer], format_name: str) -> Settings:
-    """Later layers win, and a setting for the format wins over any general one. Phrases to avoid add up."""
+    """Later layers win, and a setting for the format wins over any general one. Lists add up."""
     general = {name: value for layer in layers for name, value in layer.get("", {}).items()}
     if format_name == "commit":  # Nobody wants to be urged to exaggerate there.
         general["flag"] = "hyperbole" if general.get("flag") in ("hyperbole", "both") else "none"
     specific = {name: value for layer in layers for name, value in layer.get(format_name, {}).items()}
-    avoid = [
-        phrase for layer in layers for part in ("", format_name) for phrase in layer.get(part, {}).get("avoid", ())
-    ]
-    specific["avoid"] = tuple(dict.fromkeys(avoid))
+    tables = [layer.get(part, {}) for layer in layers for part in ("", format_name)]
+    specific |= {
+        name: tuple(dict.fromkeys(item for table in tables for item in table.get(name, ()))) for name in _LISTS
+    }
     return Settings(**general | specific)

@@ -1,24 +1,35 @@
 """The project's corpus, joined with public data and a user's pairs, and kept apart from dev and test."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.files import read_lines
 from hyperbole_engine.models.prompts import Mask
 from hyperbole_engine.records import LEVELS, Level
+from hyperbole_engine.text.slots import Pair
 
+from .heldout import HeldOut
+from .overstated import Labelled, Marked, RealDocument, read_labelled, read_marked
 from .own import Own
-from .pairs import Pair, diff_pair, read_pairs
+from .pairs import diff_pair, read_pairs
 from .public import PublicData, Split, key, split_of
 
 CORPUS_MODULUS = 25  # 4% each for dev and test.
 MAX_DIFF_WORDS = 7  # A longer difference between a HYPO hyperbole and its paraphrase is a new sentence, not a span.
+FIGURE_LEVELS: tuple[Level, ...] = ("plain", "strong", "absurd")
+OVERSTATED = ("claims", "sober", "everyday", "docs", "projects", "press")  # The last two are real documents.
 
 Graded = tuple[Mask, Level, str, int]  # A candidate's replacement, and its grade.
+
+
+class Message(NamedTuple):
+    label: str  # As docs/labelling.md has them.
+    text: str
 
 
 @dataclass
@@ -31,6 +42,7 @@ class Material:
     real_pairs: list[Pair] = field(default_factory=list)  # A public literal sentence, with wordings added.
     real_hyperboles: list[Pair] = field(default_factory=list)  # A public hyperbole, with a plain wording.
     harmless: list[Pair] = field(default_factory=list)  # Everyday uses of words such as "died", for the detector.
+    figures: list[Pair] = field(default_factory=list)  # Written for the bank: witty, and fit for many subjects.
     neutral: list[str] = field(default_factory=list)  # Nothing to exaggerate.
     sensitive: list[str] = field(default_factory=list)  # No place for exaggeration.
 
@@ -44,6 +56,7 @@ class Corpus:
         self.folder = folder
         self.public = PublicData(data_dir) if data_dir else None
         self.own = own or Own()
+        self._documents: dict[str, RealDocument] = {}
 
     def files(self, pattern: str) -> list[Path]:
         return sorted(self.folder.glob(pattern)) if self.folder else []
@@ -60,22 +73,52 @@ class Corpus:
         return [pair for literal, pair in self._pairs.items() if split_of(literal, CORPUS_MODULUS) == split]
 
     def sentence(self, reference: str) -> str:
-        """A public sentence by its reference (`hypo:12`), or one of ours, given in full after `text:`."""
+        """A public sentence by its reference (`hypo:12`, a document's `name:40-95`), or ours, after `text:`."""
         if reference.startswith("text:"):
             return reference.removeprefix("text:")
         if not self.public:
             raise InputError(f"{reference} is a public sentence: pass --data-dir")
+        if place := re.fullmatch(r"(.+):(\d+)-(\d+)", reference):
+            return self.document(place[1]).marked(Labelled(place[1], int(place[2]), int(place[3]), ())).sentence
         return self.public.sentence(reference)
 
+    def messages(self, pattern: str) -> list[Message]:
+        """Lines of a label and a message, or a label and a comment's reference."""
+        rows = (line.split("\t") for line in self.sentences(pattern))
+        return [
+            Message(label, self.sentence(text) if text.startswith("goemotions:") else text.replace("\\n", "\n"))
+            for label, text in rows
+            if self.public or not text.startswith("goemotions:")
+        ]
+
+    def labelled(self, name: str) -> list[Labelled]:
+        """Sentences of real documents. There are none without the public data."""
+        return [row for path in self.files(f"documents/{name}.tsv") if self.public for row in read_labelled(path)]
+
+    def document(self, name: str) -> RealDocument:
+        assert self.public
+        if name not in self._documents:
+            self._documents[name] = RealDocument(self.public.folder, name)
+        return self._documents[name]
+
+    def real(self, name: str) -> list[Marked]:
+        return [self.document(row.document).marked(row) for row in self.labelled(name)]
+
+    def overstated(self, name: str) -> list[Marked]:
+        """To train on: a file of our own lines, or else of labels."""
+        ours = [item for path in self.files(f"overstated/{name}.txt") for item in read_marked(path)]
+        return [item for item in ours or self.real(f"train-{name}") if self.may_train(item.sentence)]
+
     @cached_property
-    def _held_out(self) -> set[str]:
-        sentences = self.sentences("eval/*.txt")
+    def _held_out(self) -> HeldOut:
+        sentences = self.sentences("eval/*.txt") + [message.text for message in self.messages("eval/*.tsv")]
         sentences += [sentence for pair in self.pairs("dev") + self.pairs("test") for sentence in pair.sentences]
-        return set(map(key, sentences)) | (self.public.held_out() if self.public else set())
+        sentences += [item.sentence for split in ("dev", "test") for item in self.real(split)]
+        return HeldOut(sentences + (self.public.held_out() if self.public else []))
 
     def may_train(self, *sentences: str) -> bool:
         """Every training example passes through here."""
-        return not any(key(sentence) in self._held_out for sentence in sentences)
+        return not any(map(self._held_out.repeats, sentences))
 
     @cached_property
     def training(self) -> Material:
@@ -85,12 +128,13 @@ class Corpus:
             sayings=[pair for path in self.files("sayings/*.txt") for pair in read_pairs(path, ("plain", "strong"))],
             real_hyperboles=list(self._hypo_pairs()),
             harmless=[pair for path in self.files("harmless/*.txt") for pair in read_pairs(path)],
+            figures=[pair for path in self.files("figures/*.txt") for pair in read_pairs(path, FIGURE_LEVELS)],
             neutral=self.sentences("neutral/*.txt"),
             sensitive=self.sentences("sensitive/*.txt"),
         )
         self._add_labels(found)
         real = found.real_pairs, found.real_hyperboles
-        for pairs in (found.pairs, found.direct, found.sayings, found.harmless, *real):
+        for pairs in (found.pairs, found.direct, found.sayings, found.harmless, found.figures, *real):
             pairs[:] = [pair for pair in pairs if self.may_train(*pair.sentences)]
         for sentences in (found.neutral, found.sensitive):
             sentences[:] = filter(self.may_train, sentences)

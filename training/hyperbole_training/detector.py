@@ -1,119 +1,166 @@
-"""The detector: in one pass, whether a sentence exaggerates, whether it is sensitive, and its spans."""
+"""The detector: in one pass, whether a text exaggerates, whether it is light enough to joke in, and its spans."""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 import torch
 
-from hyperbole_engine.models.prompts import DETECTOR_CHANNELS, HYPERBOLE, SENSITIVE, SPAN_CHANNELS, Mask, Prompts
+from hyperbole_engine.models.prompts import DETECTOR_CHANNELS, SENSITIVE, Mask, Prompts
+from hyperbole_engine.text.slots import Pair
 
-from .corpus import Corpus
+from .corpus import OVERSTATED, Corpus, Message
+from .detector_examples import Example, is_measured
 from .networks import UNKNOWN, Tagger, known_loss
-from .pairs import Pair
-from .public import Labelled
+from .overstated import Marked
 
-MAX_TOKENS = 64  # The few longer public sentences cost more than they teach.
+MAX_TOKENS = 80  # The few longer public sentences cost more than they teach.
 SPAN_WEIGHT = 0.3  # The span loss is summed over tokens and would drown the sentence's.
 
-
-@dataclass(frozen=True)
-class Example:
-    ids: list[int]
-    sentence: list[float]  # A label for each channel; UNKNOWN where the data does not say.
-    tokens: list[list[float]]
-
-    def __len__(self) -> int:
-        return len(self.ids)
+Groups = dict[str, Iterable[Example]]
 
 
-def example(
-    prompts: Prompts,
-    text: str,
-    hyperbolic: bool,
-    sensitive: bool | None = None,
-    literal: list[Mask] | None = None,
-    hyperbole: list[Mask] | None = None,
-) -> Example:
-    """None means unknown; an empty list means that there is no such span."""
-    ids, ranges = prompts.sentence(text)
-    sentence, tokens = [UNKNOWN] * DETECTOR_CHANNELS, [[UNKNOWN] * DETECTOR_CHANNELS for _ in ids]
-    sentence[HYPERBOLE] = float(hyperbolic)
-    sentence[SENSITIVE] = UNKNOWN if sensitive is None else float(sensitive)
-    for kind, masks in (("literal", literal), ("hyperbole", hyperbole if hyperbolic else [])):
-        if masks is None:
-            continue
-        for row in tokens[1:-1]:
-            row[SPAN_CHANNELS[kind]] = [0.0, 0.0, 0.0]
-        for mask in masks:
-            inside = [i for i, (start, end) in enumerate(ranges) if start < mask.end and end > mask.start]
-            for i in inside:
-                tokens[i][SPAN_CHANNELS[kind]] = [1.0, float(i == inside[0]), float(i == inside[-1])]
-    return Example(ids, sentence, tokens)
+def _literal(prompts: Prompts, text: str) -> Example:
+    return Example.of(prompts, text).exaggerates(0).spans("hyperbole", [])
 
 
-def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, Iterable[Example]]:
-    def literal(pairs: list[Pair]) -> Iterator[Example]:
-        for pair in pairs:
-            yield example(prompts, pair.sentences[0], False, False, literal=pair.at("plain"))
+def _flat(prompts: Prompts, pairs: Iterable[Pair]) -> Iterator[Example]:
+    for pair in pairs:
+        yield _literal(prompts, pair.sentences[0]).tells_of().spans("literal", pair.at("plain"))
 
-    def exaggerated(pairs: list[Pair]) -> Iterator[Example]:
-        for pair in pairs:
-            levels = pair.some_levels(rng)
-            if len(levels) > 1 and rng.random() < 0.3:
-                levels[rng.randrange(len(levels))] = "plain"
-            masks = list(zip(pair.masks(levels), levels, strict=True))
-            flat = [mask for mask, level in masks if level == "plain"]
-            loud = [mask for mask, level in masks if level != "plain"]
-            yield example(prompts, loud[0].sentence, True, False, literal=flat, hyperbole=loud)
 
-    def labelled(rows: Sequence[Labelled]) -> list[Example]:
-        found = (
-            flat.get(row.sentence) or example(prompts, row.sentence, row.hyperbolic, hyperbole=spans.get(row.sentence))
-            for row in rows
-            if row.sentence and corpus.may_train(row.sentence)
+def _exaggerated(prompts: Prompts, pairs: Iterable[Pair], rng: random.Random) -> Iterator[Example]:
+    for pair in pairs:
+        levels = pair.some_levels(rng)
+        if len(levels) > 1 and rng.random() < 0.3:
+            levels[rng.randrange(len(levels))] = "plain"
+        masks = list(zip(pair.masks(levels), levels, strict=True))
+        flat = [mask for mask, level in masks if level == "plain"]
+        loud = [mask for mask, level in masks if level != "plain"]
+        yield (
+            Example.of(prompts, loud[0].sentence)
+            .exaggerates(1)
+            .tells_of()
+            .spans("literal", flat)
+            .spans("hyperbole", loud)
         )
-        return [item for item in found if len(item) <= MAX_TOKENS]
 
-    def soft(sentence: str, probability: float) -> Example:
-        unknown = example(prompts, sentence, True)
-        unknown.sentence[HYPERBOLE] = probability
-        return unknown
 
+def _slot_lines(corpus: Corpus, prompts: Prompts, rng: random.Random) -> Groups:
+    material = corpus.training
+    return {
+        "literal": _flat(prompts, material.pairs),
+        "exaggerated": _exaggerated(prompts, material.pairs + material.real_pairs, rng),
+        "direct": _exaggerated(prompts, material.direct, rng),
+        "direct_plain": _flat(prompts, material.direct),
+        "sayings": _exaggerated(prompts, material.sayings, rng),
+        "sayings_plain": _flat(prompts, material.sayings),
+        "harmless": chain(_flat(prompts, material.harmless), _exaggerated(prompts, material.harmless, rng)),
+        "figures": _exaggerated(prompts, material.figures, rng),
+        "neutral": (_literal(prompts, text).tells_of().spans("literal", []) for text in material.neutral),
+        "sensitive": (_literal(prompts, text).sensitive() for text in material.sensitive),
+    }
+
+
+def _public(corpus: Corpus, prompts: Prompts, rng: random.Random) -> Groups:
     material, public = corpus.training, corpus.public
-    spans = {pair.sentences[1]: pair.at("strong") for pair in material.real_hyperboles}
-    real = [pair.sentences[0] for pair in material.real_pairs]
-    flat = dict(zip(real, literal(material.real_pairs), strict=True))
+    flat = {pair.sentences[0]: pair for pair in material.real_pairs}
+    loud = {pair.sentences[1]: pair for pair in material.real_hyperboles}
+
+    def labelled(rows: Iterable[tuple[str, bool]]) -> Iterator[Example]:
+        for text, hyperbolic in (row for row in rows if row[0] and corpus.may_train(row[0])):
+            if text in flat:
+                yield from _flat(prompts, [flat[text]])
+            elif not hyperbolic:
+                yield _literal(prompts, text)
+            else:
+                example = Example.of(prompts, text).exaggerates(1)
+                yield example.spans("hyperbole", loud[text].at("strong")) if text in loud else example
+
     hypo = [
-        Labelled(row.line, sentence, sentence is row.hyperbole)
+        (text, text is row.hyperbole)
         for row in (public.hypo if public else [])
-        for sentence in (row.hyperbole, row.paraphrase, row.literal_use)
+        for text in (row.hyperbole, row.paraphrase, row.literal_use)
         if row.split == "train"
     ]
-    hypo_l = public.hypo_l if public else []
-    covered = {row.sentence for row in hypo + hypo_l}
+    hypo_l = [(row.sentence, row.hyperbolic) for row in (public.hypo_l if public else [])]
+    covered = {text for text, _ in hypo + hypo_l}
     return {
-        "literal": literal(material.pairs),
-        "exaggerated": exaggerated(material.pairs + material.real_pairs),
-        "direct": exaggerated(material.direct),
-        "direct_plain": literal(material.direct),
         "real": chain(
-            (item for sentence, item in flat.items() if sentence not in covered),
-            exaggerated([pair for pair in material.real_hyperboles if pair.sentences[1] not in covered]),
+            _flat(prompts, (pair for text, pair in flat.items() if text not in covered)),
+            _exaggerated(prompts, (pair for text, pair in loud.items() if text not in covered), rng),
         ),
-        "sayings": exaggerated(material.sayings),
-        "sayings_plain": literal(material.sayings),
-        "harmless": chain(literal(material.harmless), exaggerated(material.harmless)),
-        "neutral": [example(prompts, sentence, False, False, literal=[]) for sentence in material.neutral],
-        "sensitive": [example(prompts, sentence, False, True) for sentence in material.sensitive],
-        "scores": [soft(*row) for row in corpus.scores() if corpus.may_train(row[0])],
-        "labels": labelled([Labelled(0, *row) for row in corpus.own.labels]),
+        "scores": (Example.of(prompts, text).exaggerates(p) for text, p in corpus.scores() if corpus.may_train(text)),
+        "labels": labelled(corpus.own.labels),
         "hypo": labelled(hypo),
         "hypo_l": labelled(hypo_l),
-        "hypo_red": labelled(public.hypo_red if public else []),
+        "hypo_red": labelled((row.sentence, row.hyperbolic) for row in (public.hypo_red if public else [])),
     }
+
+
+def _restraint(corpus: Corpus, prompts: Prompts, rng: random.Random) -> Groups:
+    def allowed(pattern: str) -> list[Message]:
+        return [message for message in corpus.messages(pattern) if corpus.may_train(message.text)]
+
+    def judged(messages: Iterable[Message]) -> Iterator[Example]:
+        return (Example.of(prompts, text).tells_of(label) for label, text in messages)
+
+    def with_small_talk(messages: Iterable[Message]) -> Iterator[Message]:
+        """Harmless neighbours must neither hide what is said nor raise an alarm."""
+        harmless = [pair.sentences[0] for pair in corpus.training.pairs] + corpus.training.neutral
+        for label, text in messages:
+            parts = [text, *rng.choices(harmless, k=rng.randint(1, 2))]
+            yield Message(label, " ".join(rng.sample(parts, len(parts))))
+
+    written = [message for name in ("trouble", "risk", "hostility") for message in allowed(f"messages/{name}.tsv")]
+    subtle, comments = allowed("messages/subtle.tsv"), allowed("messages/goemotions.tsv")
+    return {
+        "messages": judged(written),
+        "messages_padded": judged(with_small_talk(written)),
+        "subtle": judged(subtle),
+        "subtle_padded": judged(with_small_talk(subtle)),
+        "comments_hard": judged(message for message in comments if message.label != "light"),
+        "comments_light": judged(message for message in comments if message.label == "light"),
+    }
+
+
+def _overstatement(corpus: Corpus, prompts: Prompts, name: str) -> Groups:
+    """The hyperbole score is taught only by figures of speech, and by their absence from a sober sentence."""
+    everyday = name == "everyday"
+
+    def start(text: str) -> Example:
+        example = Example.of(prompts, text)
+        # The other kinds may be about medicine or money, where a joke has no place.
+        return example.tells_of() if everyday or name == "projects" else example.impersonal()
+
+    def loud(item: Marked) -> Example:
+        example = start(item.sentence).spans("hyperbole", item.masks)
+        for mask, mark in zip(item.masks, item.marks, strict=True):
+            example.category(mask, mark.category)
+        return example.exaggerates(1) if any(mark.category == "figure" for mark in item.marks) else example
+
+    def twin(masks: Sequence[Mask]) -> Example:
+        example = start(masks[0].sentence).exaggerates(0).spans("hyperbole", [])
+        measured = not everyday or all(is_measured(mask.phrase) for mask in masks)
+        return example.spans("literal", masks, measured=True) if measured else example
+
+    items = corpus.overstated(name)
+    twins = (masks for item in items if (masks := item.sober()) and corpus.may_train(masks[0].sentence))
+    return {
+        f"{name}_loud": (loud(item) for item in items if item.marks),
+        f"{name}_twins": map(twin, twins),
+        f"{name}_sober": (
+            start(item.sentence).exaggerates(0).spans("hyperbole", []) for item in items if not item.marks
+        ),
+    }
+
+
+def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> Groups:
+    groups = _slot_lines(corpus, prompts, rng) | _public(corpus, prompts, rng) | _restraint(corpus, prompts, rng)
+    for name in OVERSTATED:
+        groups |= _overstatement(corpus, prompts, name)
+    return {name: (example for example in group if len(example) <= MAX_TOKENS) for name, group in groups.items()}
 
 
 class Detector(Tagger):

@@ -10,12 +10,12 @@ from transformers import BartModel
 
 from hyperbole_engine.models.prompts import Mask, Prompts
 from hyperbole_engine.records import Level
+from hyperbole_engine.text.slots import Pair
 from hyperbole_engine.text.words import new_figures
 
-from .corpus import Corpus, Graded
+from .corpus import OVERSTATED, Corpus, Graded
 from .masking import Masker
 from .networks import Network
-from .pairs import Pair
 
 UNSCORED = -100
 # The loss on a mask's graded candidates: the weight of preferring usable ones, and the scale of the log-probabilities
@@ -77,6 +77,12 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
             if len(set(usable.values())) == 2:
                 yield replace(pack(prompts, mask, [(level, phrase) for phrase in usable]), usable=(*usable.values(),))
 
+    def overstated(name: str) -> Iterator[Example]:
+        for item in corpus.overstated(name):
+            for mask, mark in zip(item.masks, item.marks, strict=True):
+                if not new_figures(mark.plain, mask.sentence):
+                    yield pack(prompts, mask, [("plain", mark.plain)])
+
     material = corpus.training
     return {
         "exaggerate": exaggerate(material.pairs),
@@ -87,6 +93,7 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
         "tone_down": tone_down(material.pairs + material.real_pairs),
         "tone_down_direct": tone_down(material.direct),
         "tone_down_real": tone_down(material.real_hyperboles),
+        **{f"tone_down_{name}": overstated(name) for name in OVERSTATED},
         **{name: graded(rows) for name, rows in corpus.rounds("train").items()},
     }
 

@@ -91,6 +91,8 @@ def load_adapter(network: Network, path: Path, head: bool = True) -> None:
     saved = load_file(path)
     for name, weight in _stored(network).items():
         if head or not name.startswith("head."):
-            if name not in saved or saved[name].shape != weight.shape:
+            # A head may have gained channels since; those keep their starting values.
+            target = weight.data[: len(saved[name])] if name.startswith("head.") and name in saved else weight.data
+            if name not in saved or saved[name].shape != target.shape:
                 raise InputError(f"{path} does not fit this recipe's base and rank (at {name})")
-            weight.data.copy_(saved[name])
+            target.copy_(saved[name])

@@ -9,8 +9,8 @@ from pathlib import Path
 from hyperbole_engine.errors import InputError
 from hyperbole_engine.files import read_lines
 from hyperbole_engine.models.bundle import TAGGER
+from hyperbole_engine.text.slots import MAX_CHARACTERS, Pair
 
-from .pairs import MAX_CHARACTERS, Pair
 from .tables import is_table, read_columns, read_rows, stream_texts
 
 _LABELS = dict.fromkeys(("1", "yes", "y", "true", "hyperbole", "1.0"), True) | dict.fromkeys(

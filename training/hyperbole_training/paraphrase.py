@@ -10,10 +10,10 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.losses import ContrastiveLoss
 
 from hyperbole_engine.models.prompts import Prompts
+from hyperbole_engine.text.slots import Pair
 
 from .corpus import Corpus
 from .networks import Network
-from .pairs import Pair
 
 
 @dataclass(frozen=True)

@@ -146,9 +146,9 @@ class PublicData:
         except (KeyError, ValueError):
             raise InputError(f"{self.folder} has no sentence at {reference}") from None
 
-    def held_out(self) -> set[str]:
-        """Keys of every dev and test sentence."""
+    def held_out(self) -> list[str]:
+        """Every dev and test sentence."""
         sentences = [s for r in self.hypo if r.split != "train" for s in (r.hyperbole, r.paraphrase, r.literal_use)]
         for source in ("hypo-l", "common-voice", "goemotions"):
             sentences += [s for s in self.sentences(source).values() if split_of(s) != "train"]
-        return set(map(key, sentences))
+        return sentences

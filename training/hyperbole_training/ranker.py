@@ -10,10 +10,12 @@ from pathlib import Path
 
 import torch
 
+from hyperbole_engine.figures import Frame, core
 from hyperbole_engine.models.prompts import RANKER_CHANNELS, SIZES, Mask, Prompts
+from hyperbole_engine.pipeline.seams import mended
 from hyperbole_engine.records import Level
 
-from .corpus import Corpus
+from .corpus import FIGURE_LEVELS, OVERSTATED, Corpus
 from .networks import UNKNOWN, Tagger, known_loss
 
 
@@ -28,7 +30,6 @@ class Example:
 
 Fill = tuple[Mask, Level, str]
 BROKEN = [0.0, 0.0, 0.0, UNKNOWN]
-_DEGREE = re.compile(r"\b(?:very|really|so|quite|too|pretty|rather|fairly|a bit) (?=\w)")
 
 
 def _broken_seams(written: list[Fill], rng: random.Random) -> Iterator[Fill]:
@@ -45,7 +46,7 @@ def _reversed(written: list[Fill], opposites: list[str], rng: random.Random) -> 
     """A good wording from another line, whose phrase means the opposite."""
     by_phrase: dict[str, list[Fill]] = defaultdict(list)
     for fill in written:
-        by_phrase[_DEGREE.sub("", fill[0].phrase.lower())].append(fill)
+        by_phrase[core(fill[0].phrase)].append(fill)
     for line in opposites:
         for phrase, opposite in permutations(line.split("|")):
             donors = by_phrase[opposite]
@@ -53,6 +54,13 @@ def _reversed(written: list[Fill], opposites: list[str], rng: random.Random) -> 
                 by_phrase[phrase], rng.sample(donors, len(donors)), strict=False
             ):
                 yield mask, level, wording
+
+
+def _swapped(written: list[Fill], rng: random.Random) -> Iterator[Fill]:
+    """A good wording from a line whose phrase has another sense and stands between other sorts of word."""
+    for (mask, _, _), (donor, level, wording) in zip(written, rng.sample(written, len(written)), strict=True):
+        if Frame.of(mask).before != Frame.of(donor).before and core(mask.phrase) != core(donor.phrase):
+            yield mask, level, wording
 
 
 def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, Iterable[Example]]:
@@ -65,11 +73,28 @@ def examples(corpus: Corpus, prompts: Prompts, rng: random.Random) -> dict[str, 
 
     levels = [(pair, rng.choice(list(pair.slots[0])[1:])) for pair in corpus.training.pairs + corpus.training.direct]
     written = [(pair.at("plain")[0], level, pair.slots[0][level]) for pair, level in levels]
+    figures: list[Fill] = [
+        (pair.at("plain")[0], level, pair.slots[0][level])
+        for pair in corpus.training.figures
+        for level in FIGURE_LEVELS[1:]
+    ]
+
+    def toned_down() -> Iterator[Fill]:
+        for item in (item for name in OVERSTATED for item in corpus.overstated(name)):
+            for mask, mark in zip(item.masks, item.marks, strict=True):
+                yield from ((edit, "plain", replacement) for edit, replacement in mended(mask, mark.plain)[:1])
+
     return {
         name: labelled((row[:3], [*(float(row[3] >= bar) for bar in (1, 2, 3)), UNKNOWN]) for row in rows)
         for name, rows in corpus.rounds("train").items()
     } | {
         "written": labelled((fill, [1.0, UNKNOWN, UNKNOWN, SIZES[fill[1]]]) for fill in written),
+        "figures": labelled((fill, [1.0, UNKNOWN, UNKNOWN, SIZES[fill[1]]]) for fill in figures),
+        "figures_reversed": labelled(
+            (fill, BROKEN) for fill in _reversed(figures, corpus.sentences("opposites.txt"), rng)
+        ),
+        "swapped": labelled((fill, BROKEN) for fill in _swapped(figures, rng)),
+        "toned_down": labelled((fill, [1.0, 1.0, 0.0, UNKNOWN]) for fill in toned_down()),
         "broken": labelled((fill, BROKEN) for fill in _broken_seams(written, rng)),
         "reversed": labelled((fill, BROKEN) for fill in _reversed(written, corpus.sentences("opposites.txt"), rng)),
     }

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
 from accelerate import Accelerator
 from accelerate.utils import set_seed
@@ -152,5 +153,7 @@ def open_checkpoint(folder: Path) -> Checkpoint:
 def _open(model: str, rank: int, base: Base, adapter: Path, masking: dict[str, Any]) -> Checkpoint:
     base_folder = fetch_base(base)
     network = MODELS[model][0](base_folder, rank)
+    if adapter.is_file() and (head := load_file(adapter).get("head.weight")) is not None:
+        network.head = torch.nn.Linear(*head.shape[::-1])  # With the channels that it was trained on, and no others.
     load_adapter(network, adapter)
     return Checkpoint(model, network.eval(), base, _prompts(model, base_folder), masking)

@@ -10,7 +10,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from hyperbole_engine import Engine, InputError, Kind
+from hyperbole_engine import Category, Engine, InputError, Kind
 from hyperbole_engine.document import MAX_DOCUMENT, check_size, format_of
 from hyperbole_engine.files import read_text
 from hyperbole_engine.flags import Flag, Kinds, flags
@@ -33,9 +33,11 @@ class Finding:
     end_line: int
     end_column: int
     kind: Kind
+    category: Category | None
     phrase: str
     score: float
     message: str
+    advice: str | None
     key: str
     excerpt: tuple[str, int, int]  # The source line, and the phrase's range in it.
 
@@ -103,7 +105,7 @@ class Checker:
             return
         document = self._engine().open(source, format_name)
         for characters in document.scan(batch=64):
-            advance(characters)
+            advance(characters // 2)  # Most are read twice: alone, and with their neighbours.
         positions = Positions(source)
         yield from (_finding(path, positions, flag) for flag in flags(document, settings))
 
@@ -115,7 +117,9 @@ class Checker:
             return None
         flag = resolve([{"": {"flag": self._flag}}], format_name).flag
         ignored = read_ignores(project, self._warn).flags
-        return replace(resolve([layer], format_name), flag=flag, ignored=ignored, **self._overrides)
+        return replace(
+            resolve([{"": {"density": "all"}}, layer], format_name), flag=flag, ignored=ignored, **self._overrides
+        )
 
 
 def _finding(path: Path, positions: Positions, flag: Flag) -> Finding:
@@ -124,4 +128,16 @@ def _finding(path: Path, positions: Positions, flag: Flag) -> Finding:
     right = min(positions.line_range(end_line)[1], flag.end + EXCERPT)
     excerpt = positions.text[left:right], flag.start - left, flag.end - left
     place = line + 1, column + 1, end_line + 1, end_column + 1
-    return Finding(str(path), *place, flag.span.kind, flag.phrase, flag.span.score, flag.message, flag.key, excerpt)
+    span = flag.span
+    return Finding(
+        str(path),
+        *place,
+        span.kind,
+        span.category,
+        flag.phrase,
+        span.score,
+        flag.message,
+        span.advice,
+        flag.key,
+        excerpt,
+    )

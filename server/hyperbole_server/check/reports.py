@@ -11,10 +11,34 @@ from urllib.parse import quote
 
 from tqdm import tqdm
 
+from hyperbole_engine.records import ADVICE, Category
+
 from ..terminal import RED, YELLOW, inert, marked
 from .checker import Finding
 
-RULES = {"hyperbole": "An exaggeration", "literal": "A flat phrase that could be exaggerated"}
+_DESCRIPTIONS: dict[Category | None, str] = {
+    None: "A flat phrase that could be exaggerated",
+    "figure": "A figure of speech that exaggerates",
+    "promotional": "Praise in place of a fact",
+    "superlative": "A superlative without support",
+    "absolute": "A sweeping claim",
+    "certainty": "Overclaimed certainty",
+    "custom": "A phrase on the project's list",
+}
+
+
+def _rule_id(category: Category | None) -> str:
+    return f"hyperbole/{category}" if category else "literal"
+
+
+def _rule(category: Category | None) -> dict[str, Any]:
+    description, advice = {"text": _DESCRIPTIONS[category]}, ADVICE[category] if category else "Ask for a rewrite."
+    return {
+        "id": _rule_id(category),
+        "shortDescription": description,
+        "fullDescription": description,
+        "help": {"text": advice},
+    }
 
 
 def text(findings: Iterable[Finding], errors: Sequence[str]) -> int:
@@ -29,7 +53,8 @@ def text(findings: Iterable[Finding], errors: Sequence[str]) -> int:
         heading = (
             f"{finding.path}:{finding.line}:{finding.column}: {finding.kind}: {finding.message} ({finding.score:.2f})"
         )
-        tqdm.write(inert(heading) + "\n    " + source.replace("\n", "\n    "))
+        advice = f"\n    {finding.category}: {finding.advice}" if finding.advice else ""
+        tqdm.write(inert(heading) + "\n    " + source.replace("\n", "\n    ") + advice)
     tqdm.write(f"{count or 'No'} finding{'s' * (count != 1)}.", file=sys.stderr)
     return count
 
@@ -54,7 +79,7 @@ def _sarif_result(finding: Finding) -> dict[str, Any]:
     # In SARIF's messages, brackets make a link and braces a placeholder.
     message = finding.message.translate({ord("["): r"\[", ord("]"): r"\]", ord("{"): "{{", ord("}"): "}}"})
     return {
-        "ruleId": finding.kind,
+        "ruleId": _rule_id(finding.category),
         "level": "warning" if finding.kind == "hyperbole" else "note",
         "message": {"text": message},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
@@ -65,7 +90,7 @@ def _sarif_result(finding: Finding) -> dict[str, Any]:
 
 def sarif(findings: Iterable[Finding], errors: Sequence[str]) -> int:
     results = [_sarif_result(finding) for finding in findings]
-    rules = [{"id": kind, "shortDescription": {"text": description}} for kind, description in RULES.items()]
+    rules = [_rule(category) for category in _DESCRIPTIONS]
     notifications = [{"level": "error", "message": {"text": error}} for error in errors]
     run = {
         "tool": {"driver": {"name": "hyperbole", "version": version("hyperbole"), "rules": rules}},

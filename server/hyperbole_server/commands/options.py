@@ -30,9 +30,15 @@ def threads_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=positive, help="threads for inference (default: up to 4)")
 
 
+def figures_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--figures", type=Path, action="append", default=[], metavar="FILE", help="your own slot lines; repeatable"
+    )
+
+
 def json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def open_engine(args: argparse.Namespace) -> Engine:
-    return Engine(args.models, threads=args.threads, progress=ProgressBars())
+    return Engine(args.models, threads=args.threads, figures=getattr(args, "figures", ()), progress=ProgressBars())

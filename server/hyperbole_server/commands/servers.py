@@ -4,15 +4,19 @@ import argparse
 import asyncio
 import gc
 import os
+from functools import partial
 from typing import Any
 
-from .options import engine_options, open_engine, positive
+from hyperbole_engine import Engine
+
+from .options import engine_options, figures_option, open_engine, positive
 
 
 def add_to(commands: Any) -> None:
     lsp = commands.add_parser("lsp", help="run the language server on standard input and output")
     lsp.add_argument("--stdio", action="store_true", help="accepted because some editors pass it")
     engine_options(lsp)
+    figures_option(lsp)
     lsp.set_defaults(run=run_lsp)
 
     serve = commands.add_parser("serve", help="run the HTTP back end and the composer page")
@@ -25,6 +29,7 @@ def add_to(commands: Any) -> None:
     )
     serve.add_argument("--max-queue", type=positive, default=64, metavar="N", help="requests in hand (default: 64)")
     engine_options(serve)
+    figures_option(serve)
     serve.set_defaults(run=run_serve)
 
 
@@ -36,7 +41,7 @@ def run_lsp(args: argparse.Namespace) -> None:
     from ..lsp.transport import serve
 
     gc.set_threshold(50_000)  # Each edit of a long document makes many small objects; by default, collecting lags it.
-    asyncio.run(serve(create(args.models, args.threads), out))
+    asyncio.run(serve(create(partial(Engine, args.models, threads=args.threads, figures=args.figures)), out))
 
 
 def run_serve(args: argparse.Namespace) -> None:

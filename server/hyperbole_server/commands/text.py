@@ -4,18 +4,19 @@ import argparse
 import codecs
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from hyperbole_engine import LEVELS, Analysis, Engine, InputError, Rewrites
+from hyperbole_engine import LEVELS, Analysis, Engine, InputError, Rewrites, Span, Suggestion
 from hyperbole_engine.engine import MAX_CHARACTERS, check_length
+from hyperbole_engine.figures import load_own
 from hyperbole_engine.files import LINE_END, decode
 from hyperbole_engine.records import RANKERS
 from hyperbole_engine.request import Request
 
 from ..terminal import GREEN, RED, YELLOW, complain, inert, marked
-from .options import engine_options, json_option, open_engine, positive
+from .options import engine_options, figures_option, json_option, open_engine, positive
 
 _LINE_BYTES = 4 * MAX_CHARACTERS + 8
 
@@ -32,11 +33,13 @@ def add_to(commands: Any) -> None:
     suggest.add_argument("--span", metavar="PHRASE", help="the phrase to rewrite")
     suggest.add_argument("--avoid", metavar="PHRASE", action="append", default=[], help="never offer this; repeatable")
     suggest.add_argument("--ranker", choices=RANKERS, default="learned", help="paper is MOVER's equation 3")
+    figures_option(suggest)
     suggest.set_defaults(run=run_suggest)
     score.set_defaults(run=lambda args: _each_input(args, Engine.score, _show_analysis))
 
 
 def run_suggest(args: argparse.Namespace) -> int:
+    load_own(args.figures)
     Request(args.level, args.n, tuple(args.avoid), args.ranker)  # Refuse bad options before any model loads.
 
     def suggest(engine: Engine, text: str) -> Rewrites:
@@ -94,9 +97,9 @@ def _each_input(args: argparse.Namespace, answer: Callable[[Engine, str], Any], 
     return status
 
 
-def _show_skipped(record: Analysis | Rewrites) -> None:
+def _show_skipped(record: Analysis | Rewrites, found: Sequence[Span | Suggestion]) -> None:
     for sentence in record.sentences:
-        if sentence.skipped:
+        if sentence.skipped and not any(item.start < sentence.end and sentence.start < item.end for item in found):
             text = record.text[sentence.start : sentence.end]
             print(f"  Left alone ({sentence.skipped}): {inert(text if len(text) <= 60 else text[:59] + '…')}")
 
@@ -109,24 +112,25 @@ def _show_rewrites(record: Rewrites) -> None:
         end = max(offer.end, touched[-1].end) + len(offer.text) - len(record.text)
         at = offer.start - start
         print(f"  {number}. {marked(offer.text[start:end], at, at + len(offer.replacement), GREEN)}")
-    _show_skipped(record)
-    if not record.suggestions:
-        print(
-            "  Nothing to suggest. To pick a phrase yourself, use --span."
-            if record.sentences
-            else "  No prose to read."
-        )
+    _show_skipped(record, record.suggestions)
+    if record.notice:
+        print(f"  {'Take care' if record.suggestions else 'Nothing to suggest'}: {record.notice}.")
+    if record.notice and record.notice.startswith("no phrase"):
+        print("  To pick one yourself, use --span.")
 
 
 def _show_analysis(record: Analysis) -> None:
     for sentence in record.sentences:
-        if sentence.skipped:
+        spans = [span for span in record.spans if sentence.start <= span.start < sentence.end]
+        if sentence.skipped and not spans:
             continue
         text = record.text[sentence.start : sentence.end]
         print(f"{sentence.score:4.0%} likely to exaggerate: {inert(text)}")
-        for span in (span for span in record.spans if sentence.start <= span.start < sentence.end):
+        for span in spans:
             colour = YELLOW if span.kind == "literal" else RED
             print(f"     {span.kind}: {marked(text, span.start - sentence.start, span.end - sentence.start, colour)}")
-    _show_skipped(record)
+            if span.advice:
+                print(f"       {span.category}: {span.advice}")
+    _show_skipped(record, record.spans)
     if not record.sentences:
         print("No prose to read.")

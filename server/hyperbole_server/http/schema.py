@@ -8,8 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from hyperbole_engine import Analysis, Kind, Level, Rewrites
 from hyperbole_engine.document import FORMATS
 from hyperbole_engine.engine import MAX_CHARACTERS
-from hyperbole_engine.records import RankerName
-from hyperbole_engine.request import MAX_AVOID, MAX_SUGGESTIONS
+from hyperbole_engine.records import Category, RankerName, Source
+from hyperbole_engine.request import MAX_AVOID, MAX_RECENT, MAX_SUGGESTIONS
 
 from ..positions import Positions
 
@@ -41,6 +41,7 @@ class SuggestRequest(ScoreRequest):
     n: Whole = Field(3, ge=1, le=MAX_SUGGESTIONS)
     span: str | Range | None = Field(None, description="The phrase to rewrite, or its range.")
     avoid: list[str] = Field([], max_length=MAX_AVOID, description="No replacement contains one of these.")
+    recent: list[str] = Field([], max_length=MAX_RECENT, description="Replacements accepted lately; they rank lower.")
     ranker: RankerName = "learned"
 
 
@@ -58,6 +59,8 @@ class SentenceRecord(Placed):
 
 class SpanRecord(Placed):
     kind: Kind
+    category: Category | None
+    advice: str | None
 
 
 class SuggestionRecord(Placed):
@@ -65,6 +68,7 @@ class SuggestionRecord(Placed):
     replacement: str
     hyperbole: float
     paraphrase: float | None
+    source: Source
 
 
 class Answer(BaseModel):
@@ -79,6 +83,7 @@ class ScoreAnswer(Answer):
 
 class SuggestAnswer(Answer):
     suggestions: list[SuggestionRecord]
+    notice: str | None = Field(description="Why there is no suggestion, or that the subject looks sensitive.")
 
 
 class Problem(BaseModel):

@@ -73,7 +73,7 @@ def _unasked(server: Server, buffer: Buffer, start: int, end: int, pointed: bool
     # A cursor on an unflagged flat phrase is not worth a light bulb.
     if not place or not (pointed or place.direction == "down"):
         return [_invitation(None, here)] if flag else []
-    offers = server.offers.cached(place, server.preferences(buffer))
+    offers = server.offers.cached(place, server.wish(buffer))
     if offers:
         return _rewrites(server, buffer, offers, here)
     return [_invitation(place, here)] if offers is None or flag else []

@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from hyperbole_engine import Cancelled, HyperboleError
 from hyperbole_engine.control import Cancel
-from hyperbole_engine.places import MAX_SENTENCES, Direction, Place, place_at
+from hyperbole_engine.places import MAX_SENTENCES, NONE_GOOD_ENOUGH, Direction, Place, place_at
 
 from ..ignores import remember
 from ..settings import find_project
@@ -32,7 +32,7 @@ async def generate(
     version, engine = buffer.version, await server.loader.wait()
     if not engine or buffer.too_large:
         return None, []
-    settings = server.preferences(buffer)
+    wish = server.wish(buffer)
 
     def work(cancel: Cancel) -> tuple[Place | None, list[Offer]]:
         def outdated() -> bool:
@@ -43,7 +43,7 @@ async def generate(
         view = buffer.parsed(engine, version)
         view.document.read(islice(view.document.passages(start, end, split=True), MAX_SENTENCES), outdated)
         place = place_at(view.document, start, end, view.flag_at(start, end), direction, whole_sentence=True)
-        return place, server.offers.make(engine, place, settings, more, outdated) if place else []
+        return place, server.offers.make(engine, view.document, place, wish, more, outdated) if place else []
 
     with suppress(Cancelled):
         return await server.worker.do(work)
@@ -81,8 +81,8 @@ async def _rewrites(server: Server, data: Json) -> list[Json]:
     if not server.loader.engine:
         server.tell("The models are not ready yet.")
     elif not offers:
-        reason = f" ({place.obstacle})" if place and place.obstacle else ""
-        server.tell(f"Nothing {'else ' if more else ''}to suggest here{reason}.")
+        reason = (place.obstacle or NONE_GOOD_ENOUGH) if place else "select the phrase to rewrite"
+        server.tell(f"Nothing {'else ' if more else ''}to suggest here: {reason}.")
     return [{"title": o.title, "newText": o.new_text} | edits.address(buffer, version, o.start, o.end) for o in offers]
 
 

@@ -22,7 +22,8 @@ def diagnostic(flag: Flag, version: Version, settings: Settings) -> dict[str, An
         "severity": get_args(Severity).index(settings.severity) + 1,
         "source": "hyperbole",
         "code": flag.span.kind,
-        "message": flag.message,
+        "message": f"{flag.message}. {flag.span.advice} ({flag.span.category})" if flag.span.advice else flag.message,
+        "data": {"category": flag.span.category},
     }
 
 

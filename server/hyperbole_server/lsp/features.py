@@ -1,5 +1,6 @@
 """One handler for each protocol feature."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from hyperbole_engine import Engine
 from hyperbole_engine.document import format_of
 from hyperbole_engine.flags import flags
 
@@ -72,6 +74,7 @@ def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     mid_word = max(len(new), removed) == 1 and positions.text[cursor - 1 : cursor].isalnum()
     buffer.version, buffer.focus = Version(params.text_document.version, positions, cursor, mid_word), start
     buffer.deleted = False
+    ls.offers.note_accepted(positions.text, cursor)
     ls.edited(buffer)
 
 
@@ -122,8 +125,8 @@ async def execute_command(ls: Server, params: types.ExecuteCommandParams) -> Any
     return await commands.execute(ls, params)
 
 
-def create(models: Path | None, threads: int | None) -> Server:
-    server = Server(models, threads)
+def create(open_engine: Callable[..., Engine]) -> Server:
+    server = Server(open_engine)
     everything = types.FileOperationRegistrationOptions([types.FileOperationFilter(types.FileOperationPattern("**"))])
     features: list[tuple[str, Any, Any]] = [
         (types.INITIALIZE, initialize, None),

@@ -23,4 +23,7 @@ def describe(item: Judged, flags: Sequence[Flag], markdown: bool) -> str:
     for label, kind in (("Carried by", "hyperbole"), ("Could be exaggerated", "literal")):
         if phrases := [_quoted(flag.phrase, markdown) for flag in flags if flag.span.kind == kind]:
             lines.append(f"{label}: {', '.join(phrases)}")
+    lines += dict.fromkeys(
+        f"{flag.span.category.capitalize()}: {flag.span.advice}" for flag in flags if flag.span.category
+    )
     return "\n\n".join(lines)

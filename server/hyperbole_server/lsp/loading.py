@@ -4,7 +4,6 @@ import asyncio
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -18,10 +17,10 @@ from .worker import Worker
 
 class Loader:
     def __init__(
-        self, editor: Editor, worker: Worker, models: Path | None, threads: int | None, ready: Callable[[Engine], None]
+        self, editor: Editor, worker: Worker, open_engine: Callable[..., Engine], ready: Callable[[Engine], None]
     ) -> None:
         self.engine: Engine | None = None
-        self._editor, self._worker, self._models, self._threads, self._ready = editor, worker, models, threads, ready
+        self._editor, self._worker, self._open, self._ready = editor, worker, open_engine, ready
         self._task: asyncio.Task[None] | None = None
         self._installing = False
         self._token: str | None = None
@@ -49,7 +48,7 @@ class Loader:
                 loop.call_soon_threadsafe(self._report, *state)
 
         def load(_: object) -> Engine:
-            engine = Engine(self._models, threads=self._threads, progress=progress)
+            engine = self._open(progress=progress)
             engine.score("Ready.")
             return engine
 

@@ -1,17 +1,17 @@
 """The rewrites that an editor lists at a place, kept so that they outlive edits elsewhere."""
 
-from collections import OrderedDict
-from dataclasses import dataclass, field
+from collections import OrderedDict, deque
+from dataclasses import dataclass, field, replace
 
 from hyperbole_engine import Engine, Level, Suggestion
 from hyperbole_engine.control import Cancel
+from hyperbole_engine.document import Document
 from hyperbole_engine.places import Place
 from hyperbole_engine.request import MAX_AVOID, Request
 
-from ..settings import Settings
-
 MOST = 5
 CACHED = 200
+RECENT = 30
 UPWARD: tuple[Level, ...] = ("mild", "strong", "absurd")
 
 
@@ -19,7 +19,7 @@ UPWARD: tuple[Level, ...] = ("mild", "strong", "absurd")
 class Offer:
     """`new_text` takes the place of the document's `start` to `end`."""
 
-    level: Level
+    note: str
     phrase: str
     replacement: str
     start: int
@@ -28,7 +28,7 @@ class Offer:
 
     @property
     def title(self) -> str:
-        return f"“{self.phrase}” → “{self.replacement}” ({'tone down' if self.level == 'plain' else self.level})"
+        return f"“{self.phrase}” → “{self.replacement}” ({self.note})"
 
 
 @dataclass(frozen=True)
@@ -37,56 +37,85 @@ class _Made:
     seen: tuple[str, ...] = ()  # These replacements, and those that "More suggestions…" has pushed out.
 
 
+def _note(place: Place, level: Level, suggestion: Suggestion) -> str:
+    notes = "tone down" if level == "plain" else level, "yours" if suggestion.source == "own" else None, place.warning
+    return "; ".join(filter(None, notes))
+
+
 def _offers(place: Place, made: _Made) -> list[Offer]:
     sentence = place.at.sentence
     edits = ((level, s, sentence.edit(s.start, s.end, s.replacement)) for level, s in made.suggestions)
-    return [Offer(level, sentence.text[s.start : s.end], s.replacement, *edit) for level, s, edit in edits if edit]
+    return [
+        Offer(_note(place, level, s), sentence.text[s.start : s.end], s.replacement, *edit)
+        for level, s, edit in edits
+        if edit
+    ]
 
 
 def _mixed_levels(
-    engine: Engine, place: Place, settings: Settings, seen: tuple[str, ...], cancel: Cancel
+    engine: Engine, document: Document, place: Place, wish: Request, cancel: Cancel
 ) -> list[tuple[Level, Suggestion]]:
     """Most at the preferred level, and one at each of the others."""
     made: list[tuple[Level, Suggestion]] = []
 
     def add(level: Level, n: int, quick: bool = False) -> None:
-        banned = (*settings.avoid, *seen, *(s.replacement for _, s in made))[-MAX_AVOID:]
-        made.extend((level, s) for s in engine.rewrites_at(place, Request(level, n, banned, quick=quick), cancel))
+        banned = (*wish.avoid, *(s.replacement for _, s in made))[-MAX_AVOID:]
+        request = replace(wish, level=level, n=n, avoid=banned, quick=quick)
+        made.extend((level, s) for s in engine.rewrites_at(document, place, request, cancel))
 
     if place.direction == "down":
         add("plain", MOST)
         return made
-    add(settings.level, MOST - 2)
-    for other in [level for level in UPWARD if level != settings.level][: len(made) - 1 if made else 1]:
+    add(wish.level, MOST - 2)
+    for other in [level for level in UPWARD if level != wish.level][: len(made) - 1 if made else 1]:
         add(other, 1, quick=True)
     return made
 
 
 class Offers:
-    def __init__(self) -> None:
-        self._made: OrderedDict[object, _Made] = OrderedDict()
+    """A `wish` is the request that the writer's settings make."""
 
-    def cached(self, place: Place, settings: Settings) -> list[Offer] | None:
+    def __init__(self) -> None:
+        self.accepted: deque[str] = deque(maxlen=RECENT)
+        self._made: OrderedDict[object, _Made] = OrderedDict()
+        self._last: list[Offer] = []
+
+    def note_accepted(self, text: str, cursor: int) -> None:
+        """Editors apply a rewrite in many ways, so it is known by the text that it leaves."""
+        for offer in self._last:
+            if text.startswith(offer.new_text, offer.start) and offer.start <= cursor <= offer.start + len(
+                offer.new_text
+            ):
+                self.accepted.append(offer.replacement)
+                self._last = []
+
+    def cached(self, place: Place, wish: Request) -> list[Offer] | None:
         if place.obstacle:  # A neighbour may have changed since.
             return []
-        made, request = self._made.get(_key(place, settings)), Request(avoid=settings.avoid[-MAX_AVOID:])
-        return (
-            _offers(place, made) if made and all(request.allows(s.replacement) for _, s in made.suggestions) else None
-        )
+        made = self._made.get(_key(place, wish))
+        if not made or not all(wish.allows(s.replacement) for _, s in made.suggestions):
+            return None
+        self._last = _offers(place, made)
+        return self._last
 
-    def make(self, engine: Engine, place: Place, settings: Settings, more: bool, cancel: Cancel) -> list[Offer]:
+    def make(
+        self, engine: Engine, document: Document, place: Place, wish: Request, more: bool, cancel: Cancel
+    ) -> list[Offer]:
         """With `more`, new ones take the place of those offered so far, until there are no others."""
-        if not more and (offers := self.cached(place, settings)) is not None:
+        if not more and (offers := self.cached(place, wish)) is not None:
             return offers
-        seen = self._made.get(_key(place, settings), _Made()).seen if more else ()
-        suggestions = _mixed_levels(engine, place, settings, seen, cancel)
+        seen = self._made.get(_key(place, wish), _Made()).seen if more else ()
+        suggestions = _mixed_levels(
+            engine, document, place, replace(wish, avoid=(*wish.avoid, *seen)[-MAX_AVOID:]), cancel
+        )
         if more and not suggestions:
             return []
-        self._made[_key(place, settings)] = made = _Made(suggestions, (*seen, *(s.replacement for _, s in suggestions)))
+        self._made[_key(place, wish)] = made = _Made(suggestions, (*seen, *(s.replacement for _, s in suggestions)))
         while len(self._made) > CACHED:
             self._made.popitem(last=False)
-        return _offers(place, made)
+        self._last = _offers(place, made)
+        return self._last
 
 
-def _key(place: Place, settings: Settings) -> object:
-    return place.masks, place.direction, settings.level
+def _key(place: Place, wish: Request) -> object:
+    return place.masks, place.direction, wish.level, wish.recent, wish.figures

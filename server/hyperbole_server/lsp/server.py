@@ -1,6 +1,7 @@
 """The language server's state: open buffers, settings, and when to scan."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +12,10 @@ from pygls.exceptions import JsonRpcException
 
 from hyperbole_engine import Engine
 from hyperbole_engine.document import MAX_DOCUMENT
+from hyperbole_engine.request import MAX_AVOID, Request
 
 from ..ignores import read_ignores
-from ..settings import Layer, Settings, find_project, parse, read_project, resolve
+from ..settings import Layer, Settings, find_project, parse, read_figures, read_project, resolve
 from . import diagnostics
 from .buffer import Buffer, Version
 from .editor import Editor
@@ -26,11 +28,11 @@ WORD_PAUSE = 1.5  # After this long, a word in a finished sentence is no longer 
 
 
 class Server(Editor):
-    def __init__(self, models: Path | None, threads: int | None) -> None:
+    def __init__(self, open_engine: Callable[..., Engine]) -> None:
         super().__init__()
         self.buffers: dict[str, Buffer] = {}
         self.worker = Worker()
-        self.loader = Loader(self, self.worker, models, threads, ready=self._on_ready)
+        self.loader = Loader(self, self.worker, open_engine, ready=self._on_ready)
         self.offers = Offers()
         self._pushed_settings: Any = None
         self.client_settings: Layer = {}
@@ -42,6 +44,14 @@ class Server(Editor):
         settings = resolve([self.client_settings, read_project(project, self.warn)], buffer.format)
         ignores = read_ignores(project, self.warn)
         return replace(settings, ignored=ignores.flags, avoid=(*settings.avoid, *ignores.phrases))
+
+    def wish(self, buffer: Buffer) -> Request:
+        """The editor's files of figures are named from the workspace's folder."""
+        settings, folder = self.preferences(buffer), Path(self.workspace.root_path or buffer.folder or ".")
+        figures = tuple(figure for name in settings.figures for figure in read_figures(folder / name, self.warn))
+        return Request(
+            settings.level, avoid=settings.avoid[-MAX_AVOID:], recent=tuple(self.offers.accepted), figures=figures
+        )
 
     def configure(self, settings: Any) -> None:
         section = settings.get("hyperbole", settings) if isinstance(settings, dict) else settings

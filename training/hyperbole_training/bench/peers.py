@@ -12,11 +12,12 @@ from hyperbole_engine.models import bundle
 from hyperbole_engine.models.prompts import Mask, MoverPrompts, normalise
 from hyperbole_engine.models.runtime import padded
 from hyperbole_engine.pipeline.mask import read
-from hyperbole_engine.pipeline.method import SHORTLIST
+from hyperbole_engine.pipeline.method import GENERATED
 from hyperbole_engine.pipeline.mover import matching_spans
 from hyperbole_engine.pipeline.overgenerate import MAX_TOKENS, Candidate, beam_widths
-from hyperbole_engine.pipeline.rank import shortlist
 from hyperbole_engine.pipeline.rewrite import Rewriter
+from hyperbole_engine.pipeline.shortlist import of_generated
+from hyperbole_engine.pipeline.site import Site
 
 from ..corpus import Corpus
 from ..evaluation.systems import score
@@ -91,7 +92,8 @@ def torch_suggest(load: Workload) -> dict[str, Any]:
             for row, log_prob in zip(beams.sequences[:, len(lead) :].tolist(), beams.sequences_scores, strict=True):
                 ids = row[: [*row, prompts.eos].index(prompts.eos)]
                 found.append(Candidate(mask, REQUEST.level, prompts.phrase(ids), float(log_prob), len(ids) + 1))
-        Rewriter(models).best_of(shortlist(found, REQUEST, SHORTLIST), reading, REQUEST)
+        site = Site(masks, reading)
+        Rewriter(models).best_of(of_generated(found, site, REQUEST, GENERATED), site, REQUEST)
 
     return measure(work, load.masks)
 

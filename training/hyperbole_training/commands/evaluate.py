@@ -13,7 +13,9 @@ from hyperbole_server.terminal import ProgressBars
 from ..corpus import Corpus
 from ..evaluation.candidates import collect, read_requests, write_candidates
 from ..evaluation.detection import detector_report
+from ..evaluation.overstatement import overstatement_report
 from ..evaluation.pairwise import KEY, tally_pairwise
+from ..evaluation.restraint import restraint_report
 from ..evaluation.sheets import SETS, write_sheets
 from ..evaluation.tally import tally
 from ..public import PublicData
@@ -37,9 +39,17 @@ def add_to(commands: Any) -> None:
 
     json_option(action("detector", "F1, calibration and flag rates", run_detector, ("test", "dev")))
 
+    json_option(
+        action("restraint", "jokes on hard messages, and silence on light ones", run_restraint, ("test", "dev"))
+    )
+    json_option(action("documents", "overstatement found in real documents", run_documents, ("test", "dev")))
+
     sheet = action("sheet", "write shuffled sheets for blind grading", run_sheet, ("test", "dev"))
     sheet.add_argument("--out", type=Path, required=True, metavar="DIR")
-    sheet.add_argument("--sets", nargs="+", choices=SETS, default=SETS[:3])
+    sheet.add_argument("--sets", nargs="+", choices=SETS, default=SETS[:4])
+    sheet.add_argument(
+        "--rival", metavar="COMMAND", help="another release's `hyperbole`, whose rewrites are shuffled in"
+    )
     sheet.add_argument("--ranker", choices=RANKERS, default="learned")
 
     tallying = action("tally", "figures from a graded sheet", run_tally)
@@ -74,8 +84,17 @@ def run_detector(args: argparse.Namespace) -> None:
     show(detector_report(*_subjects(args), args.split), args.json)
 
 
+def run_restraint(args: argparse.Namespace) -> None:
+    show(restraint_report(*_subjects(args), args.split), args.json)
+
+
+def run_documents(args: argparse.Namespace) -> None:
+    engine, corpus, _ = _subjects(args)
+    show(overstatement_report(engine, corpus, args.split), args.json)
+
+
 def run_sheet(args: argparse.Namespace) -> None:
-    rows = write_sheets(*_subjects(args), args.split, args.out, args.sets, args.ranker, ProgressBars())
+    rows = write_sheets(*_subjects(args), args.split, args.out, args.sets, args.ranker, ProgressBars(), args.rival)
     print(f"{rows} rows to grade in {args.out / 'sheet.tsv'}")
 
 

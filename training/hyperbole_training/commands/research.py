@@ -5,9 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hyperbole_engine.models.bundle import PRECISIONS
+from hyperbole_engine.figures import write_bank
+from hyperbole_engine.models.bundle import BANK, PRECISIONS, SHIPPED
 from hyperbole_server.terminal import ProgressBars
 
+from ..bank import bank
+from ..corpus import Corpus
 from ..fetch import GITHUB, fetch
 from .options import data_option, mover_inputs, mover_options
 
@@ -18,6 +21,12 @@ def add_to(commands: Any) -> None:
     data_option(fetching)
     fetching.add_argument("--mirror", default=GITHUB, metavar="URL", help="a server that is laid out as GitHub's is")
     fetching.set_defaults(run=run_fetch)
+
+    banking = data.add_parser("bank", help="make the bank of figures from the corpus")
+    banking.add_argument("--corpus", type=Path, default=Path("training/corpus"), metavar="DIR")
+    banking.add_argument("--kit", type=Path, default=SHIPPED, metavar="DIR", help="default: the shipped one")
+    data_option(banking)
+    banking.set_defaults(run=run_bank)
 
     train = commands.add_parser("train", help="run recipes; run them again to resume")
     train.add_argument("recipes", nargs="+", type=Path, metavar="RECIPE", help="a TOML file, or a folder of them")
@@ -41,6 +50,12 @@ def add_to(commands: Any) -> None:
 def run_fetch(args: argparse.Namespace) -> None:
     fetched = fetch(args.data_dir, args.mirror, ProgressBars())
     print(f"{args.data_dir} is complete and verified; {len(fetched)} files were downloaded.")
+
+
+def run_bank(args: argparse.Namespace) -> None:
+    figures = bank(Corpus(args.corpus, args.data_dir))
+    write_bank(args.kit / BANK, figures)
+    print(f"{len(figures):,} figures in {args.kit / BANK}")
 
 
 def run_train(args: argparse.Namespace) -> None:

@@ -9,6 +9,7 @@ from hyperbole_engine import LEVELS, Engine, InputError, Level
 from hyperbole_engine.control import Progress, never, silent
 from hyperbole_engine.files import read_lines
 from hyperbole_engine.pipeline.overgenerate import Candidate
+from hyperbole_engine.pipeline.site import Site
 from hyperbole_engine.places import best_places
 from hyperbole_engine.request import Request
 
@@ -65,7 +66,7 @@ def unranked(engine: Engine, sentence: str, level: Level) -> list[Candidate]:
     if not places or places[0].at.sentence.text != sentence:
         return []
     method = engine.rewriter.method
-    return method.overgenerate(method.mask(places[0].masks), Request(level), never)
+    return method.overgenerate(Site(method.mask(places[0].masks), places[0].at.reading), Request(level), never)
 
 
 def read_requests(path: Path) -> list[tuple[str, Level]]:

@@ -12,7 +12,6 @@ from hyperbole_engine.models.prompts import normalise
 from hyperbole_engine.models.runtime import Models
 from hyperbole_engine.pipeline.method import hyperbole_scores
 from hyperbole_engine.pipeline.mover import load_tagger, matching_spans, pattern_of
-from hyperbole_engine.pipeline.rank import embed
 
 from ..corpus import Corpus
 from ..masking import Masker, hypo_spans
@@ -48,7 +47,7 @@ def _paraphrase_accuracy(models: Models, public: PublicData) -> dict[str, Any]:
         rows = [row for row in public.hypo if row.split == split]
         pairs = [(r.hyperbole, s, s is r.paraphrase) for r in rows for s in (r.paraphrase, r.literal_use) if s]
         first, second, same = zip(*pairs, strict=True)
-        return (embed(models, first) * embed(models, second)).sum(1), np.array(same)
+        return (models.embed(first) * models.embed(second)).sum(1), np.array(same)
 
     (dev, dev_same), (test, test_same) = cosines("dev"), cosines("test")
     threshold = max(dev, key=lambda at: ((dev >= at) == dev_same).mean())

@@ -6,21 +6,25 @@ A grader sees `sheet.tsv` (and `order.tsv`) alone, and writes `grades-NAME.tsv` 
 
 import json
 import random
+import shlex
+import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from hyperbole_engine import Engine, InputError, Level
+from hyperbole_engine import LEVELS, Engine, InputError, Level
 from hyperbole_engine.control import Progress, silent
 from hyperbole_engine.files import read_lines
 from hyperbole_engine.records import RankerName
 
 from ..corpus import Corpus
 from ..public import PublicData, Split, split_of
+from .overstatement import findings, read_documents
 
-SETS = ("hypo", "tone-down", "real", "corpus")
+SETS = ("hypo", "tone-down", "real", "findings", "corpus")
 UPWARD: tuple[Level, ...] = ("mild", "strong", "absurd")
-SAMPLE = 100
+SAMPLE = 200
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Item:
     end: int | None = None
     replacement: str | None = None
     clean81: bool = False
+    chosen: tuple[int, int] | None = None  # The finding that was toned down.
+    source: str | None = None
     row: int | None = None
     order: tuple[int, str] | None = None  # Its row and letter on the ordering sheet.
 
@@ -76,10 +82,57 @@ def _requests(
     if name == "real":
         for reference, _ in flagged_real(engine, public, split, SAMPLE):
             yield from ((Item(name, "shipped", reference, level), None) for level in UPWARD)
+    if name == "findings":
+        found = [(row, flag) for row, hits in findings(read_documents(engine, corpus, split)) for flag in hits]
+        for row, flag in found:
+            reference = f"{row.document}:{row.start}-{row.end}"
+            if corpus.sentence(reference) == flag.sentence.text and flag.phrase in flag.sentence.text:
+                yield Item(name, "shipped", reference, "plain", chosen=(flag.span.start, flag.span.end)), None
     if name == "corpus":
         pairs = corpus.pairs(split)
         for i, pair in enumerate(random.Random(0).sample(pairs, min(len(pairs), 150))):
             yield Item(name, "shipped", f"text:{pair.sentences[0]}", UPWARD[i % 3]), None
+
+
+Entry = tuple[Item, str, str | None]  # With the original and the rewrite.
+
+
+def _entries(item: Item, source: str, offers: Sequence[dict[str, Any]]) -> list[Entry]:
+    most = 3 if item.set == "hypo" or (item.set, item.level) == ("real", "absurd") else 1
+    return [
+        (
+            replace(item, place=place, source=o.get("source"), **{k: o[k] for k in ("start", "end", "replacement")}),
+            source,
+            o["text"],
+        )
+        for place, o in enumerate(offers[:most], 1)
+    ] or [(item, source, None)]
+
+
+def _offers(engine: Engine, item: Item, source: str, ranker: RankerName) -> list[dict[str, Any]]:
+    try:
+        return [
+            asdict(offer) for offer in engine.suggest(source, item.level, span=item.chosen, ranker=ranker).suggestions
+        ]
+    except InputError:  # The finding holds something that is never rewritten.
+        return []
+
+
+def _rival(command: str, asked: Sequence[tuple[Item, str]]) -> Iterator[Entry]:
+    """Another release's answers, from its own `suggest`. It picks its own spans."""
+    for level in LEVELS:
+        if batch := [(item, source) for item, source in asked if item.level == level]:
+            lines = "".join(f"{' '.join(source.splitlines())}\n" for _, source in batch)
+            run = subprocess.run(
+                [*shlex.split(command), "suggest", "--json", "--level", level],
+                input=lines,
+                stdout=subprocess.PIPE,
+                encoding="utf-8",
+            )
+            if len(records := run.stdout.splitlines()) != len(batch):
+                raise InputError(f"{command} answered {len(records)} of {len(batch)} lines")
+            for (item, source), record in zip(batch, records, strict=True):
+                yield from _entries(replace(item, system="rival"), source, json.loads(record).get("suggestions", []))
 
 
 def write_sheets(
@@ -91,20 +144,21 @@ def write_sheets(
     sets: Sequence[str] = SETS,
     ranker: RankerName = "learned",
     progress: Progress = silent,
+    rival: str | None = None,
 ) -> int:
-    """Returns the number of rows to grade."""
+    """Returns the number of rows to grade. `rival` is the command of another release, to be shuffled in."""
     refuse_if_used(out)
     requests = [request for name in sets for request in _requests(engine, corpus, public, split, name)]
-    entries: list[tuple[Item, str, str | None]] = []
+    entries: list[Entry] = []
     for done, (item, text) in enumerate(requests, 1):
         source = corpus.sentence(item.reference)
-        offers = () if text else engine.suggest(source, item.level, ranker=ranker).suggestions
-        for place, offer in enumerate(offers[: 3 if item.set == "hypo" else 1], 1):
-            placed = replace(item, place=place, start=offer.start, end=offer.end, replacement=offer.replacement)
-            entries.append((placed, source, offer.text))
-        if not offers:
+        if text:
             entries.append((item, source, text))
+        else:
+            entries += _entries(item, source, _offers(engine, item, source, ranker))
         progress("Suggesting", done, len(requests))
+    if rival:
+        entries += _rival(rival, [(item, corpus.sentence(item.reference)) for item, text in requests if not text])
 
     rng = random.Random(0)
     shown = sorted({(item.level == "plain", source, text) for item, source, text in entries if text})
@@ -117,7 +171,7 @@ def write_sheets(
     order_lines: list[str] = []
     for i, item in enumerate(items):
         trio = range(i, i + len(UPWARD))
-        if item.set == "real" and item.level == UPWARD[0] and all(items[j].row for j in trio):
+        if (item.set, item.system, item.level) == ("real", "shipped", UPWARD[0]) and all(items[j].row for j in trio):
             shuffled = rng.sample(trio, len(trio))
             order_lines.append("\t".join([str(len(order_lines) + 1), *(str(entries[j][2]) for j in shuffled)]))
             for letter, j in zip("ABC", shuffled, strict=True):

@@ -16,7 +16,7 @@ from hyperbole_engine.pipeline.mask import TOO_LONG
 from hyperbole_engine.pipeline.method import hyperbole_scores
 from hyperbole_engine.pipeline.mover import infill_sentences, matching_spans, pattern_masks, pattern_of
 from hyperbole_engine.pipeline.overgenerate import Candidate
-from hyperbole_engine.pipeline.rank import embed, in_window, paraphrase_scores
+from hyperbole_engine.pipeline.rank import in_window, paraphrase_scores
 
 from ..corpus import Corpus
 from ..masking import Masker
@@ -119,11 +119,11 @@ class Systems:
         sentences = [s for s in self._corpus.own.hyperboles if self._corpus.may_train(s) and key(s) not in gold]
         if not sentences:
             raise InputError("every sentence of --hyperboles is a dev or test sentence")
-        return sentences, embed(self._paper("--mover").models, sentences)
+        return sentences, self._paper("--mover").models.embed(sentences)
 
     def _nearest(self, sentence: str) -> list[str]:
         sentences, vectors = self._index
-        cosines = vectors @ embed(self._paper("--mover").models, [sentence])[0]
+        cosines = vectors @ self._paper("--mover").models.embed([sentence])[0]
         return [sentences[i] for i in np.argsort(-cosines, kind="stable")[:RETRIEVED]]
 
     @cached_property

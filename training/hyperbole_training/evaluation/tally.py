@@ -14,6 +14,10 @@ from .sheets import UPWARD, Item, read_key
 from .statistics import share
 
 SILENCE = 1  # The grade of offering nothing: no use, but not broken.
+# Stock superlatives and big numbers. It is only for counting them: the product has no such list.
+_STOCK = re.compile(
+    r"\b(?:the (?:most|best|worst|\w{3,}est)|ever|in history|on earth|in the world|\w+illions?|thousands?|hundreds?)\b"
+)
 
 
 def read_answers(path: Path, answer: str, expected: str) -> dict[int, str]:
@@ -46,6 +50,15 @@ def _level_order(folder: Path, items: Sequence[Item]) -> dict[str, Any]:
     return share([mean(g[row] == right for g in graders.values()) for row, right in truth.items() if graders])
 
 
+def _variety(firsts: Sequence[Item]) -> dict[str, Any]:
+    wordings = [str(item.replacement).lower() for item in firsts]
+    return {
+        "stock": share([bool(_STOCK.search(wording)) for wording in wordings]),
+        "from_the_bank": share([item.source == "bank" for item in firsts]),
+        "commonest": dict(Counter(wordings).most_common(1)),
+    }
+
+
 def require_all(wanted: set[int], graders: dict[Path, dict[int, Any]]) -> None:
     for path, answers in graders.items():
         if missing := wanted - answers.keys():
@@ -73,11 +86,11 @@ def tally(folder: Path) -> dict[str, Any]:
         best = [[max(by_grader) for by_grader in zip(*map(grades_of, offers), strict=True)] for offers in sentences]
         return share([sum(map(test, grades)) / len(grades) for grades in best])
 
-    groups: dict[str, dict[tuple[str, str], list[Item]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[str, dict[tuple[str, ...], list[Item]]] = defaultdict(lambda: defaultdict(list))
     for item in items:
         names = [f"real {item.level}" if item.set == "real" else item.set] + ["clean81"] * item.clean81
         for name in names:
-            groups[f"{name} {item.system}"][item.reference, item.level].append(item)
+            groups[f"{name} {item.system}"][item.reference, item.level, str(item.chosen)].append(item)
 
     report: dict[str, Any] = {"graders": len(graders)}
     for name, sentences in sorted(groups.items()):
@@ -86,27 +99,23 @@ def tally(folder: Path) -> dict[str, Any]:
             "usable": rate(firsts, lambda grade: grade >= 2),
             "broken": rate(firsts, lambda grade: grade == 0),
         }
-        if name.endswith("shipped"):
+        if name.endswith(("shipped", "rival")):
             report[name]["answered"] = share([bool(first.row) for (first,) in firsts])
+        if name.startswith(("real strong", "real absurd")):
+            report[name]["delightful"] = rate(firsts, lambda grade: grade == 3)
+            report[name] |= _variety([first for (first,) in firsts if first.replacement])
         if any(len(offers) > 1 for offers in sentences.values()):
             report[name]["usable_among_three"] = rate(list(sentences.values()), lambda grade: grade >= 2)
-    if "clean81 mflag" in groups:
-        margins = [
-            points(groups["clean81 shipped"][sentence][0]) - points(theirs[0])
-            for sentence, theirs in groups["clean81 mflag"].items()
-        ]
-        decided = [margin > 0 for margin in margins if margin]
-        report["against mflag"] = {
-            "wins": sum(decided),
-            "losses": decided.count(False),
-            "won": share(decided),
-        }
+            report[name]["delightful_among_three"] = rate(list(sentences.values()), lambda grade: grade == 3)
+    for name, theirs in groups.items():
+        part, _, system = name.rpartition(" ")
+        if system in ("mflag", "rival") and (system == "rival" or part == "clean81"):
+            margins = [points(groups[f"{part} shipped"][at][0]) - points(offers[0]) for at, offers in theirs.items()]
+            decided = [margin > 0 for margin in margins if margin]
+            title = "against mflag" if system == "mflag" else f"{part} against the rival"
+            report[title] = {"wins": sum(decided), "losses": decided.count(False), "won": share(decided)}
     if any(item.order for item in items):
         report["levels in order"] = _level_order(folder, items)
     if len(graders) > 1:
         report["graders agree on usable"] = share([len({g[row] >= 2 for g in graders.values()}) == 1 for row in shown])
-    firsts_used = Counter(
-        item.replacement.lower() for item in items if item.replacement and item.place == 1 and item.level != "plain"
-    )
-    report["commonest first suggestions"] = {"of": firsts_used.total(), **dict(firsts_used.most_common(3))}
     return report

@@ -12,6 +12,7 @@ let analysis = { text: "", spans: [] };
 let asked = "";
 let pending = new AbortController();
 let timer;
+let recent = []; // Rewrites that were accepted: the server ranks them lower.
 
 async function post(route, body, signal) {
   const headers = { "Content-Type": "application/json" };
@@ -47,6 +48,7 @@ function apply(text, suggestion) {
   message.focus();
   message.setSelectionRange(suggestion.start_utf16, suggestion.end_utf16);
   document.execCommand("insertText", false, suggestion.replacement); // The only way that keeps the undo history.
+  recent = [...recent.slice(-29), suggestion.replacement];
   status.textContent = `Replaced with “${suggestion.replacement}”.`;
 }
 
@@ -76,10 +78,9 @@ function chosenRange(level) {
 
 function summary(answer) {
   const flagged = analysis.spans.map((s) => `“${analysis.text.slice(s.start_utf16, s.end_utf16)}”`).slice(0, 5);
-  const skipped = answer.sentences.find((s) => s.skipped)?.skipped;
   const count = answer.suggestions.length;
   return (flagged.length ? `Flagged: ${flagged.join(", ")}. ` : "")
-    + (count ? `${count} rewrite${count > 1 ? "s" : ""}.` : `Nothing to suggest${skipped ? ` (${skipped})` : ""}.`);
+    + (count ? `${count} rewrite${count > 1 ? "s" : ""}` : "Nothing to suggest") + (answer.notice ? `: ${answer.notice}.` : ".");
 }
 
 function forget() {
@@ -104,7 +105,7 @@ async function refresh() {
       drawUnderlines();
     }
     asked = question();
-    const answer = await post("suggest", { text, level, span: chosenRange(level) }, signal);
+    const answer = await post("suggest", { text, level, recent, span: chosenRange(level) }, signal);
     drawRewrites(answer);
     status.textContent = text.trim() ? summary(answer) : "";
   } catch (error) {
