@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from .formats.plain import CODE, lines
 
-_SWITCH = re.compile(r"(?:<!--|%|#|//)[ \t]*hyperbole:[ \t]*(off|on)\b", re.IGNORECASE)
+_SWITCH = re.compile(r"(?:<!--|%|#|//|/\*|^[ \t]*+\.\.)[ \t]*+hyperbole:[ \t]*(off|on)\b", re.IGNORECASE | re.MULTILINE)
 _QUOTATION = re.compile(
     r"""“[^“”]*”? | «[^«»]*» | (?<!\w)"(?=\S)[^"]*"?
     | (?<!\w)[‘'](?=\w)(?:[^‘’']|[’'](?=\w)){0,300}[’'](?!\w)""",

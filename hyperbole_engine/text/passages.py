@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from .prose import Edit, Paragraph
+from .edits import Edit
+from .prose import Paragraph
 from .words import content_words
 
 LONGEST = 3000  # Characters. A longer paragraph may be a whole chapter, so it is judged in parts.

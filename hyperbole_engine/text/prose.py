@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
+from .edits import Edit
+
 Role = Literal["text", "wrap", "fixed"]
 PLACEHOLDER = "it"  # What the models read in place of code, maths or an address.
 
@@ -24,6 +26,7 @@ _NOT_PROSE = re.compile(
     ) | (?<!\d)(?::[a-z0-9_+-]{1,60}:(?!//))+ | \{[{%][^{}]{0,300}[}%]\}""",
     re.VERBOSE,
 )
+_ORDINARY = re.compile(r"(?:[^\W_]|[\u0300-\u036f \xa0,'’!?%$€£&–—…]|[.:/-](?![.:/-]))+")
 _MIGHT_NOT_BE_PROSE = re.compile(r"[@#/_:{]|\.\w")
 
 
@@ -38,12 +41,6 @@ class Piece(NamedTuple):
     end: int
     text: str
     role: Role = "text"
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 def split_out(source: str, start: int, end: int, pattern: re.Pattern[str]) -> list[Piece]:
@@ -85,16 +82,16 @@ class Paragraph:
         self._source, self._raw, self._escape = source, pieces, escape
 
     @cached_property
-    def _pieces(self) -> list[Piece]:
+    def pieces(self) -> list[Piece]:
         return _protected(self._source, self._raw)
 
     @cached_property
     def _offsets(self) -> list[int]:
-        return list(accumulate((len(piece.text) for piece in self._pieces), initial=0))
+        return list(accumulate((len(piece.text) for piece in self.pieces), initial=0))
 
     @cached_property
     def text(self) -> str:
-        return "".join(piece.text for piece in self._pieces)
+        return "".join(piece.text for piece in self.pieces)
 
     def _covering(self, start: int, end: int) -> range:
         return range(bisect_right(self._offsets, start) - 1, bisect_left(self._offsets, end))
@@ -102,14 +99,14 @@ class Paragraph:
     def to_source(self, start: int, end: int) -> tuple[int, int]:
         """Where a range of `text`, not empty, lies in the document."""
         covering = self._covering(start, end)
-        first, last = self._pieces[covering[0]], self._pieces[covering[-1]]
+        first, last = self.pieces[covering[0]], self.pieces[covering[-1]]
         left = first.start + (start - self._offsets[covering[0]] if first.role == "text" else 0)
         return left, last.start + end - self._offsets[covering[-1]] if last.role == "text" else last.end
 
     def from_source(self, offset: int) -> int:
         """The nearest place in `text`."""
-        index = max(0, bisect_right(self._pieces, offset, key=lambda piece: piece.start) - 1)
-        piece = self._pieces[index]
+        index = max(0, bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1)
+        piece = self.pieces[index]
         inside = len(piece.text) if offset >= piece.end else max(0, offset - piece.start) * (piece.role == "text")
         return self._offsets[index] + inside
 
@@ -117,7 +114,7 @@ class Paragraph:
         """A range of `text` with what each placeholder stands for or, without `code`, with nothing in its place."""
         parts = []
         for i in self._covering(start, end):
-            piece, at = self._pieces[i], self._offsets[i]
+            piece, at = self.pieces[i], self._offsets[i]
             if piece.role == "fixed" and piece.text == PLACEHOLDER:
                 parts.append(" ".join(self._source[piece.start : piece.end].split()) if code else "")
             else:
@@ -125,18 +122,24 @@ class Paragraph:
         return "".join(parts)
 
     def editable(self, start: int, end: int) -> bool:
-        """Whether the range holds nothing but words and at most one line break."""
-        pieces = [self._pieces[i] for i in self._covering(start, end)]
+        """Whether the range holds nothing but words, ordinary punctuation and at most one line break."""
+        pieces = [self.pieces[i] for i in self._covering(start, end)]
         roles = [piece.role for piece in pieces]
         unbroken = all(a.end == b.start for a, b in pairwise(pieces))
-        return unbroken and roles in (["text"], ["text", "wrap", "text"])
+        return (
+            unbroken
+            and roles in (["text"], ["text", "wrap", "text"])
+            and bool(_ORDINARY.fullmatch(self.text, start, end))
+        )
 
     def edit(self, start: int, end: int, replacement: str) -> Edit | None:
         """The change to the document that replaces a range of `text`, or None if none would be safe."""
-        if not self.editable(start, end):
+        if not self.editable(start, end) or not (
+            _ORDINARY.fullmatch(replacement) and replacement == replacement.strip()
+        ):
             return None
         left, right = self.to_source(start, end)
-        first, *rest = (self._pieces[i] for i in self._covering(start, end))
+        first, *rest = (self.pieces[i] for i in self._covering(start, end))
         text = self._escape(replacement)
         if not rest:
             return Edit(left, right, text)
@@ -150,3 +153,15 @@ class Paragraph:
         if re.match(r" [^\W\d_]", self._source[right : last.end]):
             return Edit(left, right + 1, text + wrap)
         return None
+
+
+def structure(source: str, paragraphs: Iterable[Paragraph]) -> str:
+    """All of a document that is not editable prose, in order. No edit may change it."""
+    parts, at = [], 0
+    for paragraph in paragraphs:
+        for piece in paragraph.pieces:
+            if piece.role == "text":
+                parts.append(source[at : piece.start])
+                at = piece.end
+        parts.append(">" if paragraph.quoted else "")
+    return "".join([*parts, source[at:]])

@@ -14,7 +14,11 @@ STRETCH = 2000  # A longer paragraph is first cut at its plainest sentence ends,
 _PLAIN_END = re.compile(r"(?<=[a-z]{5}[.!?] )(?=[A-Z])")
 # spaCy keeps an abbreviation's full stop inside the token, so it never ends a sentence there.
 _ABBREVIATED_END = re.compile(r"\b(?:etc|[ap]\.m|Inc|Ltd)\. +(?=[A-Z][a-z ])")
-_UNFINISHED = re.compile(r"""(?:[!?]["')]|\betc\.|\bet al\.|\b(?:[Ff]ig|[Ee]q|approx|cf|No|vol|pp?)\.) *$""")
+_WIDE_END = re.compile(r"[。！？]++[」』）”]*+")
+_UNFINISHED = re.compile(
+    r"""(?:[!?]["')]|\betc\.|\bet al\.|\b(?:[Ff]ig|[Ee]q|approx|cf|No|vol|pp?"""
+    r"""|incl|excl|ft|lbs?|oz|hrs?|mins?|sec|resp|viz|est|ca|max|dept|ch|sect|ref)\.) *$"""
+)
 _LONG_RUN = re.compile(r"\S{40,}(?=\S\S)")  # spaCy takes quadratic time over a run of punctuation.
 _lock = threading.Lock()
 
@@ -39,7 +43,7 @@ def _starts(text: str) -> Iterator[int]:
         continues = not text[start : start + 1].isupper() and _UNFINISHED.search(text[max(0, start - 12) : start])
         if not continues and " " in text[max(0, start - 1) : start + 1]:
             yield start
-    yield from (match.end() for match in _ABBREVIATED_END.finditer(text))
+    yield from (match.end() for ending in (_ABBREVIATED_END, _WIDE_END) for match in ending.finditer(text))
 
 
 def _split(text: str) -> tuple[tuple[int, int], ...]:

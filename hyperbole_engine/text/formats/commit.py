@@ -4,21 +4,27 @@ import re
 from collections.abc import Iterator
 
 from ..prose import Paragraph
+from .dialect import Dialect
 from .plain import Line, from_lines, lines
 
-_END = re.compile(r"# -+ >8 -+|diff --git ")
-_SKIPPED = re.compile(r"#|\t| {4}")
-_TRAILER = re.compile(r"(?:\w+(?:-\w+)+|Fixes|Closes|Refs|Link|Cc): ")
+_END = re.compile(r"\S+ -+ >8 -+|diff --git ")
+_CODE = re.compile(r"\t| {4}")
+_BORROWED = re.compile(r"(?:fixup|squash|amend)! |Revert \"")  # Another commit's subject, which must stay as it is.
+_GITS_OWN = re.compile(r"(?m)^([#;@!$%^&|:])\s*$")
+TRAILER = re.compile(r"(?:\w++(?:-\w++)++|Fixes|Closes|Refs|Link|Cc): ")
 
 
-def _kept(source: str) -> Iterator[Line]:
+def _kept(source: str, comment: str) -> Iterator[Line]:
     for number, line in enumerate(lines(source)):
         if _END.match(line.text):
             return
-        yield Line(line.start, "") if _SKIPPED.match(line.text) or (number and _TRAILER.match(line.text)) else line
+        skipped = line.text.startswith(comment) or _CODE.match(line.text) or _BORROWED.match(line.text)
+        yield Line(line.start, "") if skipped or (number and TRAILER.match(line.text)) else line
         if number == 0:
             yield Line(line.start, "")  # The subject stands alone.
 
 
-def paragraphs(source: str) -> Iterator[Paragraph]:
-    return from_lines(source, _kept(source))
+def paragraphs(source: str, dialect: Dialect) -> Iterator[Paragraph]:
+    """With `auto`, git's template shows its choice on a line of its own."""
+    comment = (_GITS_OWN.findall(source) or ["#"])[-1] if dialect.comment == "auto" else dialect.comment
+    return from_lines(source, _kept(source, comment))

@@ -12,31 +12,9 @@ from pylatexenc.latexwalker import LatexWalker, LatexWalkerError
 from pylatexenc.macrospec import LatexContextDb
 
 from ..prose import PLACEHOLDER, Paragraph, Piece, Role
+from . import latex_syntax as syntax
+from .dialect import Dialect
 
-_STYLES = {"emph", "textbf", "textit", "textsc", "textsl", "textsf", "textrm", "textup", "underline", "mbox"}
-_BLOCKS = {"part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph"}
-_BLOCKS |= {"title", "caption", "frametitle", "item", "par"}
-# Macros that print no word: declarations, which take no arguments, and those whose arguments are passed over.
-_DECLARATIONS = re.compile(
-    r"noindent|centering|maketitle|(?:new|clear)page|(?:small|med|big)skip|[hv]fill|bf|it|em|\w+(?:series|shape|family|size)"
-    r"|tiny|small|[lL]arge|LARGE|[hH]uge|xspace"
-)
-_SILENT = re.compile(r"label|index|footnote|thanks|[hv]space|\w*cite(?!t$|author$)\w*")
-_BEGIN = re.compile(r"(?:\A|(?<=[\r\n]))[^%\r\n]*?\\begin\{document\}")
-_QUOTES = {"quote", "quotation", "verse", "displayquote"}
-_NOT_PROSE = re.compile(
-    r"(?:[vVBL]+erbatim|lstlisting|minted|alltt|comment|equation|align|alignat|flalign|gather|multline|eqnarray"
-    r"|displaymath|math|tikzpicture|algorithmic|thebibliography|filecontents)\*?"
-)
-_CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
-_WORDS = re.compile(r"(?:[^\\{}$%&~\r\n`'\ufeff]|(?<!')'(?!'))+")
-_SPECIAL = re.compile(r"``|''|[{}~&`'\ufeff]")
-_PRINTED = {"``": "“", "''": "”", "~": " ", "`": "'", "'": "'"}
-_BREAK = re.compile(r"(?:\r\n|\r|\n)[ \t]*")
-_COMMENT = re.compile(r"%[^\r\n]*(?:(?:\r\n|\r|\n)[ \t]*(?![\r\n \t]))?")
-_OPTION = re.compile(r"\*?(?:\[[^\[\]]*\])*")
-_BRACE = re.compile(r"\\.|(?:(?<=\s)%|%(?![0-9A-Fa-f]{2}))[^\r\n]*|[{}]", re.DOTALL)  # Not a URL's %20.
-_MATH_END = re.compile(r"\\[^)\]]|\$\$?|\\[)\]]|(?:\r\n|\r(?!\n)|\n)[ \t]*[\r\n]", re.DOTALL)
 _WINDOW = 200  # Longer than any macro or environment name.
 _CONTEXT = LatexContextDb()  # Tokens need no macro definitions.
 _ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -44,42 +22,6 @@ _ESCAPES = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textas
 
 def escape(text: str) -> str:
     return re.sub(r"[\\~^&%$#_{}]", lambda match: _ESCAPES.get(match[0], "\\" + match[0]), text)
-
-
-def _after(pattern: re.Pattern[str], source: str, at: int) -> int:
-    match = pattern.match(source, at)
-    return match.end() if match else at
-
-
-def _after_arguments(source: str, at: int, most: int = 9) -> int:
-    for _ in range(most):
-        at = _after(_OPTION, source, at)
-        if not source.startswith("{", at):
-            break
-        depth = 0
-        for brace in _BRACE.finditer(source, at):
-            depth += {"{": 1, "}": -1}.get(brace[0], 0)
-            if not depth:
-                at = brace.end()
-                break
-        else:
-            return len(source)
-    return at
-
-
-def _after_maths(source: str, at: int, closer: str) -> int:
-    """Maths that is never closed ends with its paragraph."""
-    for match in _MATH_END.finditer(source, at):
-        if match[0].startswith(closer):
-            return match.start() + len(closer)
-        if match[0].isspace():
-            return match.start()
-    return len(source)
-
-
-def _find(source: str, needle: str, at: int) -> int:
-    found = source.find(needle, at)
-    return len(source) if found < 0 else found + len(needle)
 
 
 def _token(source: str, at: int) -> tuple[str, Any, int]:
@@ -94,9 +36,11 @@ def _token(source: str, at: int) -> tuple[str, Any, int]:
 class _Reader:
     """Each step starts at `start`, moves `at` past what it reads, and adds to the paragraph in hand."""
 
-    def __init__(self, source: str) -> None:
-        self.source = source
-        begin = _BEGIN.search(source) if r"\begin{document}" in source else None
+    def __init__(self, source: str, dialect: Dialect) -> None:
+        self.source, self.prose = source, {name.lstrip("\\") for name in dialect.prose}
+        self.not_prose = {*(name.lstrip("\\") for name in dialect.not_prose), *syntax.CODE_ENVIRONMENT.findall(source)}
+        self.fixed_until = 0  # The end of an unknown macro's argument that reads as a sentence.
+        begin = syntax.BEGIN.search(source) if "{document}" in source else None
         self.start = self.at = begin.end() if begin else 0
         self.pieces: list[Piece] = []
         self.found: list[Paragraph] = []
@@ -113,12 +57,12 @@ class _Reader:
         return self.found
 
     def _skip(self, pattern: re.Pattern[str]) -> bool:
-        before, self.at = self.at, _after(pattern, self.source, self.at)
+        before, self.at = self.at, syntax.after(pattern, self.source, self.at)
         return self.at > before
 
     def _add(self, text: str, role: Role = "fixed") -> None:
         if text and (self.pieces or text.strip()):
-            self.pieces.append(Piece(self.start, self.at, text, role))
+            self.pieces.append(Piece(self.start, self.at, text, role if self.start >= self.fixed_until else "fixed"))
 
     def _end_paragraph(self) -> None:
         if self.pieces:
@@ -126,10 +70,10 @@ class _Reader:
         self.pieces = []
 
     def _text(self) -> bool:
-        if self._skip(_WORDS):
+        if self._skip(syntax.WORDS):
             self._add(self.source[self.start : self.at], "text")
-        elif not self._skip(_BREAK):
-            self._skip(_COMMENT)
+        elif not self._skip(syntax.BREAK):
+            self._skip(syntax.COMMENT)
         elif self.source.startswith(("\r", "\n"), self.at):
             self._end_paragraph()
         else:
@@ -137,11 +81,11 @@ class _Reader:
         return self.at > self.start
 
     def _special_character(self) -> bool:
-        if not self._skip(_SPECIAL):
+        if not self._skip(syntax.SPECIAL):
             return False
         mark = self.source[self.start : self.at]
-        if mark in _PRINTED:
-            self._add(_PRINTED[mark])
+        if mark in syntax.PRINTED:
+            self._add(syntax.PRINTED[mark])
         elif mark == "{":
             self.groups.append(self.start == self.block_at)
         elif mark != "}" or (self.groups and self.groups.pop()):
@@ -149,51 +93,86 @@ class _Reader:
         return True
 
     def _command(self) -> None:
+        if environment := syntax.ENVIRONMENT.match(self.source, self.start):
+            self.at = environment.end()
+            self._end_paragraph()
+            return (self._begin if environment[1] == "begin" else self._end)(environment[2])
         kind, name, self.at = _token(self.source, self.start)
         if kind.startswith("mathmode"):
-            self.at = _after_maths(self.source, self.at, _CLOSERS[name]) if name in _CLOSERS else self.at
+            self.at = (
+                syntax.after_maths(self.source, self.at, syntax.CLOSERS[name]) if name in syntax.CLOSERS else self.at
+            )
             self._add(PLACEHOLDER)
-        elif kind == "begin_environment":
-            self._begin(name)
-        elif kind == "end_environment":
-            self._end_paragraph()
-            self.quotes = max(0, self.quotes - (name in _QUOTES))
-            self.at = len(self.source) if name == "document" else self.at
         else:
-            self._macro(name)
+            self._macro(str(name))
 
     def _begin(self, environment: str) -> None:
-        self._end_paragraph()
-        self.quotes += environment in _QUOTES
-        if _NOT_PROSE.fullmatch(environment):
-            self.at = _find(self.source, rf"\end{{{environment}}}", self.at)
+        self.quotes += environment in syntax.QUOTES
+        if environment in self.not_prose or (syntax.NOT_PROSE.fullmatch(environment) and environment not in self.prose):
+            end = re.compile(rf"\\end\s{{0,9}}\{{{re.escape(environment)}\}}").search(self.source, self.at)
+            self.at = end.end() if end else len(self.source)
         else:
-            self.at = _after_arguments(self.source, self.at)
+            self.at = syntax.after_arguments(self.source, self.at, spaced=0)
+
+    def _end(self, environment: str) -> None:
+        self.quotes = max(0, self.quotes - (environment in syntax.QUOTES))
+        self.at = len(self.source) if environment == "document" else self.at
 
     def _macro(self, name: str) -> None:
-        if name in _BLOCKS or name == "\\":
-            self._skip(_OPTION)
-            self.block_at = self.at
-            self._end_paragraph()
-        elif name in ("href", "textcolor"):
-            self.at = _after_arguments(self.source, self.at, 1)
+        if name in self.not_prose:
+            self._opaque(name)
+        elif name in syntax.STYLES or name in self.prose:
+            self._skip(syntax.OPTION)
+        elif name in syntax.BLOCKS or name == "\\":
+            self._block()
+        elif name in ("href", "textcolor", "colorbox"):
+            self.at = syntax.after_arguments(self.source, self.at, 1)
         elif name in ("verb", "lstinline", "mintinline"):
             self._inline_code(name)
         elif name in ("ldots", "dots"):
             self._add("…")
         elif not name.isalpha():  # An escaped character, a space or an accent.
             self._add(name if name in "%&$#_" else " " if name in " ,;" else "")
-        elif name not in _STYLES and not _DECLARATIONS.fullmatch(name):
-            self.at = _after_arguments(self.source, self.at)
-            self._add("" if _SILENT.fullmatch(name) else PLACEHOLDER)
+        elif name == "iffalse":
+            self.at = syntax.after_false(self.source, self.at)
+        elif syntax.DEFINES.fullmatch(name):
+            self._skip(syntax.DEFINED)
+            self.at = syntax.after_arguments(self.source, self.at, 1 if name.endswith("def") else 4, spaced=4)
+        elif (
+            syntax.SENTENCE.match(self.source, self.at)
+            and not syntax.SILENT.fullmatch(name)
+            and not name.endswith("tt")
+        ):
+            self.fixed_until = syntax.after_arguments(self.source, self.at, 1)
+            self._block()
+        elif not syntax.DECLARATIONS.fullmatch(name):
+            self._opaque(name)
+
+    def _block(self) -> None:
+        self._skip(syntax.OPTION)
+        self._skip(syntax.BEFORE_ARGUMENT)
+        self.block_at = self.at
+        self._end_paragraph()
+
+    def _opaque(self, name: str) -> None:
+        self.at = syntax.after_arguments(self.source, self.at)
+        self._add("" if syntax.SILENT.fullmatch(name) else PLACEHOLDER)
 
     def _inline_code(self, macro: str) -> None:
         source = self.source
-        at = _after(_OPTION, source, _after_arguments(source, self.at, int(macro == "mintinline")))
+        at = syntax.after(syntax.OPTION, source, syntax.after_arguments(source, self.at, int(macro == "mintinline")))
         braced = macro != "verb" and source.startswith("{", at)
-        self.at = _after_arguments(source, at, 1) if braced else _find(source, source[at : at + 1], at + 1)
+        self.at = syntax.after_arguments(source, at, 1) if braced else syntax.find(source, source[at : at + 1], at + 1)
         self._add(PLACEHOLDER)
 
 
-def paragraphs(source: str) -> Iterator[Paragraph]:
-    return iter(_Reader(source).read())
+def _text_macros(source: str) -> Iterator[str]:
+    """Those that the document defines to print their one argument as prose."""
+    for name, rest in syntax.TEXT_MACRO.findall(source):
+        body = rest[: syntax.after_arguments(rest, 0, 1)].replace("#1", "ARGUMENT")
+        if any("ARGUMENT" in paragraph.text for paragraph in _Reader(body, Dialect()).read()) and "tt" not in body:
+            yield name
+
+
+def paragraphs(source: str, dialect: Dialect) -> Iterator[Paragraph]:
+    return iter(_Reader(source, dialect._replace(prose=(*dialect.prose, *_text_macros(source)))).read())

@@ -1,10 +1,14 @@
-"""Mail: without headers, quoted lines, their attribution, the signature or a forwarded message."""
+"""Mail: the writer's own lines of each part that is plain text. Headers and MIME are the standard library's."""
 
+import email
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
+from ...errors import InputError
 from ..prose import Paragraph
+from .commit import TRAILER
 from .plain import Line, from_lines, lines
 
 _FIRST_HEADER = re.compile(
@@ -13,21 +17,55 @@ _FIRST_HEADER = re.compile(
     |(?:x|content|arc|list)-[a-z-]+):)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_END = re.compile(r"(?:--|-{3,} ?(?:Original|Forwarded) message ?-{3,}|Begin forwarded message:)$", re.IGNORECASE)
-_QUOTED = re.compile(r"\s*[>|]|(?:.* )?(?:wrote|writes):$")
-# Such a body is not a draft, and an edit could break its encoding.
-_ENCODED = re.compile(r"content-(?:type: *multipart|transfer-encoding: *(?:quoted-printable|base64))", re.IGNORECASE)
+_DRAFT_BORDER = "--text follows this line--"  # Emacs puts it in place of the blank line after the headers.
+# What follows is someone else's, or a patch. Each is tried on a line and the next.
+_END = re.compile(
+    r"""-{3,}+\ ?(?:Original|Forwarded)\ message\ ?-{3,}\n|Begin\ forwarded\ message:\n|_{10,}+\n\*?(?:From|Von|De)\ ?:
+    |\*?From:.*\n\*?(?:Sent|Date):|diff\ -|Index:\ \S+\n|---\ \S.*\n\+\+\+\ |@@\ -\d|---\n(?:diff\ -|\ \S.*\|)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SIGNATURE = re.compile(r"-- (?:[\r\n]|\Z)")
 
 
-def _kept(source: str) -> Iterator[Line]:
-    in_headers = bool(_FIRST_HEADER.match(source))
-    for line, following in pairwise([*lines(source), Line(len(source), "")]):
-        if _END.match(line.text) or (in_headers and _ENCODED.match(line.text)):
+def _bodies(source: str) -> Iterator[tuple[int, str]]:
+    """An encoded part is no draft, and an edit could break its encoding."""
+    if not _FIRST_HEADER.match(source):
+        yield 0, source
+        return
+    head, border, draft = source.partition(_DRAFT_BORDER)
+    if border:
+        yield len(head + border), draft
+        return
+    try:
+        parts: list[Any] = [email.message_from_string(source.lstrip("\ufeff"))]
+    except RecursionError:
+        raise InputError("the message is nested too deeply") from None
+    at = headers.end() if (headers := re.search(r"\n\r?\n|\r\r", source)) else 0
+    while parts:
+        part = parts.pop()
+        body, encoding = part.get_payload(), str(part.get("Content-Transfer-Encoding", "")).strip().lower()
+        if isinstance(body, list):
+            parts += body[::-1] if part.get_content_maintype() == "multipart" else []
+        elif isinstance(body, str) and (start := source.find(body, at)) >= 0:
+            at = start + len(body)
+            own = part.get_content_type() == "text/plain" and part.get_content_disposition() != "attachment"
+            if own and encoding in ("", "7bit", "8bit", "binary"):
+                yield start, body
+
+
+def _kept(source: str, start: int, body: str) -> Iterator[Line]:
+    for line, following in pairwise([*lines(body, start), Line(len(source), "")]):
+        if _END.match(f"{line.text}\n{following.text}") or _SIGNATURE.match(source, line.start):
             return
-        attribution = line.text.startswith("On ") and following.text.endswith("wrote:")
-        yield Line(line.start, "") if in_headers or attribution or _QUOTED.match(line.text) else line
-        in_headers = in_headers and line.text not in ("", "--text follows this line--")
+        attribution = line.text.endswith(("wrote:", "writes:")) or (
+            line.text.startswith("On ") and following.text.endswith("wrote:")
+        )
+        theirs = (
+            attribution or line.text.lstrip().startswith((">", "|")) or (TRAILER.match(line.text) and "@" in line.text)
+        )
+        yield Line(line.start, "") if theirs else line
 
 
 def paragraphs(source: str) -> Iterator[Paragraph]:
-    return from_lines(source, _kept(source))
+    for start, body in _bodies(source):
+        yield from from_lines(source, _kept(source, start, body))

@@ -1,4 +1,4 @@
-"""Markdown, by pulldown-cmark: CommonMark with GitHub's extensions, front matter and maths."""
+"""Markdown, by pulldown-cmark: CommonMark with GitHub's extensions and maths, and the prose inside HTML blocks."""
 
 import re
 from collections.abc import Iterator
@@ -7,27 +7,26 @@ from typing import Any, NamedTuple
 import pyromark
 from pyromark import Options
 
-from ..prose import PLACEHOLDER, Paragraph, Piece
+from ..prose import Paragraph, Piece
+from . import html, plain
+from .collect import Collector
+from .markdown_dialects import twin_of
 
 _OPTIONS = (
     Options.ENABLE_TABLES
     | Options.ENABLE_FOOTNOTES
     | Options.ENABLE_STRIKETHROUGH
     | Options.ENABLE_TASKLISTS
-    | Options.ENABLE_HEADING_ATTRIBUTES
     | Options.ENABLE_MATH
-    | Options.ENABLE_GFM
-    | Options.ENABLE_WIKILINKS
 )
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
 _HIDDEN = {"CodeBlock", "HtmlBlock", "Image"}
 _OBJECTS = {"Code", "InlineMath", "DisplayMath"}
 _FREE_LINKS = {"Inline", "Reference"}  # The text of any other link is also its target.
-# The parser's own option would also take any prose between two rules for front matter.
-_FRONT_MATTER = re.compile(
-    r"\ufeff?(?:(---|\+\+\+)[ \t]*[\r\n].*?(?<=[\r\n])(?:\1|\.\.\.)[ \t]*(?=[\r\n]|\Z))?", re.DOTALL
-)
-_HTML_NOT_PROSE = re.compile(r"<(/?)(?:code|kbd|samp|var|tt|pre|script|style|math|q)\b", re.IGNORECASE)
+_HTML_NOT_PROSE = re.compile(rf"<(/?)(?:{'|'.join(sorted(html.CODE))}|pre|script|style)\b", re.IGNORECASE)
+_CALLOUT = re.compile(r"[ \t]*>[ \t]*\[!")  # It is in the writer's own words.
+_COMPONENT = re.compile(r"<(/?)[A-Z][a-z]\w*(?:[^<>]*+(?<!/))?>")
+_ANCHOR = re.compile(r"""[("]#([\w-]+)|\[\[#([^\]|]+)""")
 
 
 def escape(text: str) -> str:
@@ -35,14 +34,12 @@ def escape(text: str) -> str:
     return re.sub(r"^(\d*)([-+=]|(?<=\d)[.)])(?= |$)", r"\1\\\2", text)  # It may land at the start of a line.
 
 
-def _ascii_twin(source: str) -> str:
-    """The same structure in one byte a character, so that the parser's offsets are ours."""
-    twin = re.sub(r"\r(?!\n)", "\n", source)
-    return re.sub(r"[^\x01-\x7f]", lambda match: "x" if match[0].isalnum() else "?", twin)
-
-
 def _unpack(event: Any) -> tuple[str, Any]:
     return (event, None) if isinstance(event, str) else next(iter(event.items()))
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
 
 
 class _Context(NamedTuple):
@@ -52,75 +49,86 @@ class _Context(NamedTuple):
     fixed: bool = False
     quoted: bool = False
 
-    def within(self, tag: str, detail: Any) -> "_Context":
-        is_its_target = tag == "Link" and _unpack(detail["link_type"])[0] not in _FREE_LINKS
-        quotes = tag == "BlockQuote" and not detail  # An alert, such as > [!NOTE], is in the writer's own words.
-        return _Context(self.hidden or tag in _HIDDEN, self.fixed or is_its_target, self.quoted or quotes)
 
-
-class _Inline:
-    """The pieces of one paragraph, from the parser's events."""
-
+class _Reader:
     def __init__(self, source: str) -> None:
-        self.source = source
-        self.pieces: list[Piece] = []
+        twin = twin_of(source)
+        for line_end in re.finditer("\r\n", source):  # A space before a line's end has a meaning here.
+            twin.data[line_end.start()] = (
+                ord("\r") if twin.data[line_end.start()] == ord(" ") else twin.data[line_end.start()]
+            )
+        self.source, self.twin, self.prose = source, twin.text, Collector(source, twin.cuts, escape)
+        self._html = html.Reader(self.prose, in_markdown=True)
+        self._anchors = {_slug(a or b) for a, b in _ANCHOR.findall(source)}
+        self._opened = [_Context()]
+        self._components = 0  # Of MDX, that are open.
         self._in_html = self._in_maths = self._wrapped = False
 
-    def reach(self, start: int) -> None:
+    def read(self) -> list[Paragraph]:
+        for event, place in pyromark.events_with_range(self.twin, options=_OPTIONS):
+            (kind, value), start, end = _unpack(event), place["start"], place["end"]
+            self._finish_wrap(start)
+            if kind == "Start":
+                self._start(*_unpack(value), start, end)
+            elif kind == "End":
+                self._end_block(_unpack(value)[0])
+                self._opened.pop()
+            elif not self._opened[-1].hidden:
+                self._inline(kind, value, start, end)
+        return self.prose.found
+
+    def _finish_wrap(self, start: int) -> None:
         """A wrap runs from the last word to whatever starts the next line."""
         if self._wrapped:
-            end = start - (self.source[start - 1] == "\\")
-            self.pieces[-1] = self.pieces[-1]._replace(end=max(self.pieces[-1].end, end))
+            last, end = self.prose.pieces[-1], start - (self.source[start - 1] == "\\")
+            self.prose.pieces[-1] = last._replace(end=max(last.end, end))
         self._wrapped = False
 
-    def add(self, kind: str, value: Any, start: int, end: int, fixed: bool) -> None:
-        if kind == "InlineHtml" and (html := _HTML_NOT_PROSE.match(value)):
-            self._in_html = not html[1]
-        elif kind in _OBJECTS or (kind == "Text" and (self._in_html or (fixed and "://" in value))):
-            self.pieces.append(Piece(start, end, PLACEHOLDER, "fixed"))
+    def _end_block(self, tag: str) -> None:
+        if tag not in _INLINE:
+            linked = tag == "Heading" and _slug("".join(piece.text for piece in self.prose.pieces)) in self._anchors
+            self.prose.end(self._opened[-1].quoted, fixed=linked)  # Other words would break the links to it.
+            self._in_html = self._in_maths = False
+
+    def _start(self, tag: str, detail: Any, start: int, end: int) -> None:
+        self._end_block(tag)
+        outer = self._opened[-1]
+        if tag == "HtmlBlock" and not outer.quoted:
+            self._html.read(self.twin, start, end)
+            opened = sum(-1 if closes else 1 for closes in _COMPONENT.findall(self.twin, start, end))
+            self._components = max(0, self._components + opened)
+        elif tag == "CodeBlock" and self._components and detail == "Indented":  # In MDX, an indent makes no code.
+            self.prose.found += plain.from_lines(self.source, plain.lines(self.twin[start:end], start), escape=escape)
+        is_its_target = tag == "Link" and _unpack(detail["link_type"])[0] not in _FREE_LINKS
+        quotes = tag == "BlockQuote" and not _CALLOUT.match(self.source, start)
+        self._opened.append(
+            _Context(outer.hidden or tag in _HIDDEN, outer.fixed or is_its_target, outer.quoted or quotes)
+        )
+
+    def _inline(self, kind: str, value: Any, start: int, end: int) -> None:
+        if kind == "InlineHtml" and (tag := _HTML_NOT_PROSE.match(value)):
+            self._in_html = not tag[1]
+        elif kind in _OBJECTS or (kind == "Text" and (self._in_html or (self._opened[-1].fixed and "://" in value))):
+            self.prose.stand_in(start, end)
         elif kind == "Text" and value:
-            self._text(value, start, end, fixed)
-        elif kind == "SoftBreak" and self.pieces:
-            self.pieces.append(Piece(start, end, " ", "wrap"))
+            self._text(value, start, end)
+        elif kind == "SoftBreak" and self.prose.pieces:
+            self.prose.add(Piece(start, end, " ", "wrap"))
             self._wrapped = True
         elif kind == "HardBreak" or (kind == "InlineHtml" and value.lower().startswith("<br")):
-            self.pieces.append(Piece(start, end, " ", "fixed"))
+            self.prose.stand_in(start, end, " ")
 
-    def _text(self, value: str, start: int, end: int, fixed: bool) -> None:
-        if self.source[start - 1 : start] == "\\" and not (self.pieces and self.pieces[-1].end == start):
-            self._escaped(value[0], start)
+    def _text(self, value: str, start: int, end: int) -> None:
+        pieces = self.prose.pieces
+        if self.twin[start - 1 : start] == "\\" and not (pieces and pieces[-1].end == start):
+            self.prose.stand_in(start - 1, start + 1, value[0])  # It must keep its backslash.
+            self._in_maths = value[0] in "([" or (self._in_maths and value[0] not in ")]")  # MathJax's delimiters.
             start, value = start + 1, value[1:]
-        written = self.source[start:end]
-        if value != _ascii_twin(written):  # An entity.
-            self.pieces += [Piece(start, end, value, "fixed")] if value else []
-        elif written:
-            self.pieces.append(Piece(start, end, written, "fixed" if fixed or self._in_maths else "text"))
-
-    def _escaped(self, character: str, at: int) -> None:
-        self.pieces.append(Piece(at - 1, at + 1, character, "fixed"))  # It must keep its backslash.
-        self._in_maths = character in "([" or (self._in_maths and character not in ")]")  # MathJax's delimiters.
-
-
-def _events(source: str) -> Iterator[tuple[str, Any, int, int]]:
-    front_matter = _FRONT_MATTER.match(source)
-    shift = front_matter.end() if front_matter else 0
-    for event, place in pyromark.events_with_range(_ascii_twin(source[shift:]), options=_OPTIONS):
-        yield *_unpack(event), place["start"] + shift, place["end"] + shift
+        if value == self.twin[start:end]:
+            self.prose.text(start, end, self._opened[-1].fixed or self._in_maths)
+        else:  # An entity.
+            self.prose.stand_in(start, end, value)
 
 
 def paragraphs(source: str) -> Iterator[Paragraph]:
-    inline, opened = _Inline(source), [_Context()]
-    for kind, value, start, end in _events(source):
-        inline.reach(start)
-        if kind not in ("Start", "End"):
-            if not opened[-1].hidden:
-                inline.add(kind, value, start, end, opened[-1].fixed)
-            continue
-        tag, detail = _unpack(value)
-        if tag not in _INLINE and inline.pieces:
-            yield Paragraph(source, inline.pieces, escape, opened[-1].quoted)
-            inline = _Inline(source)
-        if kind == "Start":
-            opened.append(opened[-1].within(tag, detail))
-        else:
-            opened.pop()
+    return iter(_Reader(source).read())

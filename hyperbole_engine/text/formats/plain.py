@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,10 +14,10 @@ WRAPPED = 45  # A shorter line that is followed by a capital was ended on purpos
 _LINE = re.compile(r"[^\r\n\u2028\u2029\x85\f]*(?:\r\n|[\r\n\u2028\u2029\x85\f]|\Z)")
 _LEAD = re.compile(r"[\s\ufeff]*(?P<quote>(?:>[ \t]*)*)(?P<bullet>(?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]+)?")
 # A longer row of tildes underlines a heading.
-_FENCE = re.compile(r"\s*(?:(?:[-*+]|\d{1,3}[.)]) +)?(`{3,}(?!.*`)|~~~(?=[\w\s]*$))")
+_FENCE = re.compile(r"\s*+(?:(?:[-*+]|\d{1,3}[.)]) +)?(`{3,}+(?!.*`)|~~~(?=[\w\s]*$))")
 _RULE = re.compile(r"[-=~_*#:>\s]*")
 _OPENERS = frozenset("The A An This That These It We You They He She There Our My In If When".split())
-CODE = re.compile(r"```.*?```|``[^`]+``|`[^`]+`")
+CODE = re.compile(r"(?<!`)(?:`{3,}+[^\r\n]{1,2000}?```|``[^`]++``|`[^`]++`)")
 _EMPHASIS = r"""(?<![^\s("“])[*_~]{1,3}(?=[^\s*_~])|(?<=[^\s*_~])[*_~]{1,3}(?=[.,;:!?)"”]{0,3}(?:\s|\Z))"""
 PROTECTED = re.compile(rf"{CODE.pattern}|(?P<markup>{_EMPHASIS})")
 
@@ -27,8 +27,8 @@ class Line(NamedTuple):
     text: str  # Without its line end or trailing space.
 
 
-def lines(source: str) -> Iterator[Line]:
-    """Without a BOM, and with fenced code made blank."""
+def lines(source: str, offset: int = 0) -> Iterator[Line]:
+    """Without a BOM, and with fenced code made blank. `offset` is where the source lies in its document."""
     opened, last = "", ""
     for match in _LINE.finditer(source, int(source.startswith("\ufeff"))):
         text = match[0].rstrip()
@@ -38,7 +38,7 @@ def lines(source: str) -> Iterator[Line]:
             # Three tildes may also underline a heading, or part two scenes.
             ornament = fence[1] == "~~~" and (len(last) == len(text) or source.find("~~~", match.end()) < 0)
             opened, text = ("", text) if ornament else (fence[1], "")
-        yield Line(match.start(), last := text)
+        yield Line(offset + match.start(), last := text)
 
 
 def _ends_paragraph(last: str, following: str) -> bool:
@@ -61,7 +61,9 @@ def _pieces(source: str, ranges: list[tuple[int, int]], protect: re.Pattern[str]
     return pieces + split_out(source, start, ranges[-1][1], protect)
 
 
-def from_lines(source: str, kept: Iterable[Line], protect: re.Pattern[str] = PROTECTED) -> Iterator[Paragraph]:
+def from_lines(
+    source: str, kept: Iterable[Line], protect: re.Pattern[str] = PROTECTED, escape: Callable[[str], str] = str
+) -> Iterator[Paragraph]:
     """Paragraphs from lines. To leave a line out, pass it with empty text."""
     ranges: list[tuple[int, int]] = []
     last, quoted = "", False
@@ -73,18 +75,18 @@ def from_lines(source: str, kept: Iterable[Line], protect: re.Pattern[str] = PRO
         row = body.startswith("|")
         ended = row or last.lstrip().startswith("|") or _ends_paragraph(last, body)
         if ranges and (blank or lead["bullet"] or ended or bool(lead["quote"]) != quoted):
-            yield Paragraph(source, _pieces(source, ranges, protect), quoted=quoted)
+            yield Paragraph(source, _pieces(source, ranges, protect), escape, quoted)
             ranges = []
         if row:
             for cell in re.finditer(r"[^|]+", line.text):
                 if not _RULE.fullmatch(cell[0]):
                     pieces = split_out(source, line.start + cell.start(), line.start + cell.end(), protect)
-                    yield Paragraph(source, pieces, quoted=bool(lead["quote"]))
+                    yield Paragraph(source, pieces, escape, bool(lead["quote"]))
         elif not blank:
             ranges.append((line.start + lead.end(), line.start + len(line.text)))
             last, quoted = line.text, bool(lead["quote"])
     if ranges:
-        yield Paragraph(source, _pieces(source, ranges, protect), quoted=quoted)
+        yield Paragraph(source, _pieces(source, ranges, protect), escape, quoted)
 
 
 def paragraphs(source: str) -> Iterator[Paragraph]:
