@@ -12,19 +12,35 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 from .engine import Engine
 from .errors import Cancelled, HyperboleError, InputError, ModelError
-from .records import LEVELS, Analysis, Category, Kind, Level, Rewrites, Sentence, Span, Suggestion
+from .records import (
+    LEVELS,
+    Analysis,
+    Category,
+    Change,
+    Kind,
+    Left,
+    Level,
+    Revision,
+    Rewrites,
+    Sentence,
+    Span,
+    Suggestion,
+)
 
 __all__ = [
     "LEVELS",
     "Analysis",
     "Cancelled",
     "Category",
+    "Change",
     "Engine",
     "HyperboleError",
     "InputError",
     "Kind",
+    "Left",
     "Level",
     "ModelError",
+    "Revision",
     "Rewrites",
     "Sentence",
     "Span",

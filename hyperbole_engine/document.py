@@ -1,7 +1,8 @@
 """A document that is read a little at a time, and that remembers across edits what it has read."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
@@ -11,13 +12,27 @@ from .errors import InputError
 from .pipeline.detector import Detector
 from .pipeline.mask import TOO_LONG, Reading
 from .restraint import Verdict, judge
+from .text.edits import Edit, applied
 from .text.exempt import switches
 from .text.formats import FORMATS, format_of, paragraphs
+from .text.formats.dialect import Dialect
+from .text.formats.latex_syntax import inputs as latex_inputs
 from .text.passages import Located, Passage, passages
-from .text.prose import Paragraph
+from .text.prose import Paragraph, structure
 from .text.sentences import split_sentences
 
-__all__ = ["FORMATS", "MAX_DOCUMENT", "Document", "Judged", "Located", "check_size", "format_of"]
+__all__ = [
+    "FORMATS",
+    "MAX_DOCUMENT",
+    "Dialect",
+    "Document",
+    "Edit",
+    "Judged",
+    "Located",
+    "check_size",
+    "format_of",
+    "latex_inputs",
+]
 
 MAX_DOCUMENT = 2_500_000  # Characters.
 
@@ -41,11 +56,19 @@ class Document:
     Only `read` and `scan` run a model; the rest answers at once, from what those have read.
     """
 
-    def __init__(self, detector: Detector, source: str, format_name: str, previous: "Document | None" = None) -> None:
+    def __init__(
+        self,
+        detector: Detector,
+        source: str,
+        format_name: str,
+        previous: "Document | None" = None,
+        dialect: Dialect | None = None,
+    ) -> None:
         check_size(source)
         self.source, self.format, self.calibration = source, format_name, detector.calibration
         self._detector = detector
-        found = paragraphs(source, format_name)
+        self.dialect = dialect
+        self._paragraphs = found = paragraphs(source, format_name, dialect)
         self._one_message = format_name == "chat"
         self._blocks = [found] if found and self._one_message else [[paragraph] for paragraph in found]
         self._passages: dict[int, list[Passage]] = {}  # By block.
@@ -65,6 +88,22 @@ class Document:
     def lowered(self) -> str:
         """The source in lower case and on one line, in which to look for a figure that has been used."""
         return " ".join(self.source.lower().replace("’", "'").split())
+
+    @cached_property
+    def _structure(self) -> str:
+        return structure(self.source, self._paragraphs)
+
+    def edited(self, edits: Iterable[Edit]) -> "Document":
+        return Document(self._detector, applied(self.source, edits), self.format, self, self.dialect)
+
+    def harmless(self, edits: Sequence[Edit]) -> list[Edit]:
+        """The one rule against damage: of edits that do not overlap, those after which it has the same structure."""
+        with suppress(InputError):
+            source = applied(self.source, edits)
+            if not edits or structure(source, paragraphs(source, self.format, self.dialect)) == self._structure:
+                return list(edits)
+        half = len(edits) // 2
+        return self.harmless(edits[:half]) + self.harmless(edits[half:]) if half else []
 
     def _sentences(self, paragraph: Paragraph) -> list[Located]:
         text = paragraph.text

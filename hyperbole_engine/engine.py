@@ -6,12 +6,13 @@ from itertools import chain
 from math import ceil
 from os import PathLike
 from pathlib import Path
+from typing import get_args
 
 from .control import Cancel, Progress, never, silent
-from .document import Document, Located
+from .document import Dialect, Document, Located
 from .errors import InputError
 from .figures import load_own
-from .flags import Policy, flags
+from .flags import Density, Policy, flags
 from .install import install
 from .models.bundle import GRAPHS
 from .models.runtime import Models
@@ -19,8 +20,9 @@ from .pipeline.detector import Detector
 from .pipeline.rewrite import Rewriter
 from .pipeline.site import Site
 from .places import NONE_GOOD_ENOUGH, Direction, Place, best_places, chosen_place, find_phrase, why_nothing
-from .records import Analysis, Level, RankerName, Rewrites, Sentence, Suggestion
+from .records import Analysis, Level, RankerName, Revision, Rewrites, Sentence, Suggestion
 from .request import MAX_RECENT, Request
+from .revise import Reviser
 
 MAX_CHARACTERS = 20_000  # For `score` and `suggest`. A longer text is opened as a document.
 FEW = 3  # Suggestions that a sentence is asked for, however many sentences share a request.
@@ -61,9 +63,11 @@ class Engine:
             self.models.session(graph)
             yield
 
-    def open(self, source: str, format: str, previous: Document | None = None) -> Document:
+    def open(
+        self, source: str, format: str, previous: Document | None = None, dialect: Dialect | None = None
+    ) -> Document:
         """A document of which nothing has been read yet."""
-        return Document(self.detector, source, format, previous)
+        return Document(self.detector, source, format, previous, dialect)
 
     def read(self, text: str, format: str = "chat", cancel: Cancel = never) -> Document:
         """A short document, read whole."""
@@ -111,22 +115,51 @@ class Engine:
             notice = places[0].warning if suggestions else places[0].obstacle or NONE_GOOD_ENOUGH
         return Rewrites(text, _highest(sentences), suggestions, sentences, notice)
 
+    def rewrite(
+        self,
+        text: str,
+        level: Level = "plain",
+        *,
+        density: Density | None = None,
+        avoid: Sequence[str] = (),
+        format: str = "chat",
+        cancel: Cancel = never,
+        progress: Progress = silent,
+    ) -> Revision:
+        """The whole text at a level. `plain` tones down all that it can; the others take each paragraph's best place.
+
+        `density` may ask for the best of each `sentence`, or `all`.
+        """
+        if density not in (None, *get_args(Density)):
+            raise InputError(f"unknown density {density!r}; choose from {', '.join(get_args(Density))}")
+        policy = Policy(density=density or ("all" if level == "plain" else "paragraph"))
+        request = Request(level, avoid=_phrases(avoid))
+        return self.reviser(self.open(text, format), policy, request).revise(cancel=cancel, progress=progress)
+
+    def reviser(self, document: Document, policy: Policy, request: Request) -> Reviser:
+        prompts = self.models.prompts("detector")
+        return Reviser(
+            document, policy, request, self._unchecked, lambda word: prompts.rank(word) < prompts.rank(word.upper())
+        )
+
     def rewrites_at(
         self, document: Document, place: Place, request: Request, cancel: Cancel = never
     ) -> list[Suggestion]:
-        """Best first, in the sentence's own offsets."""
-        if place.obstacle:
-            return []
+        """Best first, in the sentence's own offsets. None of them damages the document."""
+        found = self._unchecked(document, place, request, cancel)
+        edits = (place.at.sentence.edit(s.start, s.end, s.replacement) for s in found)
+        return [suggestion for suggestion, edit in zip(found, edits, strict=True) if edit and document.harmless([edit])]
+
+    def _unchecked(self, document: Document, place: Place, request: Request, cancel: Cancel) -> list[Suggestion]:
         sentence = place.at.sentence
         masks = place.masks if place.chosen else self.rewriter.method.mask(place.masks)
         masks = [mask for mask in masks if sentence.editable(mask.start, mask.end)]
-        used = "\n".join([document.lowered, *(phrase.lower().replace("’", "'") for phrase in request.recent)])
-        request = replace(request, figures=request.figures + self._figures)
-        return (
-            self.rewriter.rewrite(Site(masks, place.at.reading, sentence.editable, used), request, cancel)
-            if masks
-            else []
-        )
+        if place.obstacle or not masks:
+            return []
+        recent = (phrase.lower().replace("’", "'") for phrase in request.recent)
+        used = "\n".join([document.lowered, *recent]) if place.direction == "up" else ""
+        site = Site(masks, place.at.reading, sentence.editable, used)
+        return self.rewriter.rewrite(site, replace(request, figures=request.figures + self._figures), cancel)
 
     def _spread(
         self, document: Document, places: Sequence[Place], request: Request, cancel: Cancel

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import Literal
 
@@ -45,6 +45,7 @@ class Policy:
     flag: Kinds = "both"
     sensitivity: Sensitivity = "normal"
     density: Density = "all"
+    quotations: bool = False  # Whether dialogue and block quotes are flagged too.
     disable: tuple[Category, ...] = ()
     allow: tuple[str, ...] = ()  # Phrases that are never flagged.
     deny: tuple[str, ...] = ()  # Phrases that always are.
@@ -110,7 +111,7 @@ def _thresholds(calibration: Calibration, policy: Policy) -> dict[Kind, float]:
 
 def _may_flag(item: Judged, span: Span) -> bool:
     """A flat phrase is flagged only where a rewrite would be offered."""
-    if item.sentence.paragraph.quoted or item.verdict.personal:
+    if item.verdict.personal:
         return False
     if span.kind == "literal":
         return not item.verdict.silence and item.sentence.editable(span.start, span.end)
@@ -123,14 +124,13 @@ def _denied(sentence: str, policy: Policy) -> list[Span]:
 
 
 def _spans(item: Judged, thresholds: dict[Kind, float], policy: Policy) -> list[Span]:
-    """One for each figure, and none that the settings excuse."""
+    """One for each figure, and none of a category that is switched off."""
     text, kept = item.sentence.text, list[Span]()
     for span in _denied(text, policy) + [s for kind, least in thresholds.items() for s in item.reading.of(kind, least)]:
         scrap = any(other.category == span.category == "figure" and _one_figure(text, span, other) for other in kept)
         if not scrap and not any(other.kind == span.kind and _overlap(span, other.start, other.end) for other in kept):
             kept.append(span)
-    allowed = list(occurrences(text, policy.allow)) if kept else []
-    return [s for s in kept if s.category not in policy.disable and not any(_overlap(s, *at) for at in allowed)]
+    return [span for span in kept if span.category not in policy.disable]
 
 
 def _overlap(span: Span, start: int, end: int) -> bool:
@@ -143,17 +143,27 @@ def _has_a_span(document: Document, passage: Passage, thresholds: dict[Kind, flo
     return any(span.score >= thresholds.get(span.kind, 2) for r in readings if r for span in r.spans)
 
 
+_quotation_marks = lru_cache(maxsize=4)(quotation_marks)
+
+
+def is_exempt(document: Document, policy: Policy, sentence: Located, start: int, end: int) -> bool:
+    """Whether a range of a sentence is someone else's words, is allowed by the settings, or is switched off."""
+    paragraph = sentence.paragraph
+    quoted = not policy.quotations and (
+        paragraph.quoted or within(_quotation_marks(paragraph.text), sentence.start + start)
+    )
+    allowed = any(left < end and start < right for left, right in occurrences(sentence.text, policy.allow))
+    return quoted or allowed or within(document.switches, sentence.to_source(start, end)[0])
+
+
 def _all_flags(document: Document, policy: Policy, start: int, end: int) -> Iterator[Flag]:
-    thresholds, quotations = _thresholds(document.calibration, policy), cache(quotation_marks)
+    thresholds = _thresholds(document.calibration, policy)
     likely = (p for p in document.passages(start, end) if policy.deny or _has_a_span(document, p, thresholds))
     for item in chain.from_iterable(map(document.judge, likely)):
-        sentence = item.sentence
         for span in _spans(item, thresholds, policy):
-            flag = Flag(*sentence.to_source(span.start, span.end), sentence, span)
-            quoted = within(quotations(sentence.paragraph.text), sentence.start + span.start)
-            exempt = quoted or within(document.switches, flag.start)
+            exempt = is_exempt(document, policy, item.sentence, span.start, span.end)
             if not exempt and _may_flag(item, span) and not _is_ignored(item, span, policy.ignored):
-                yield flag
+                yield Flag(*item.sentence.to_source(span.start, span.end), item.sentence, span)
 
 
 def flags(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
@@ -71,6 +71,14 @@ def best_places(document: Document, direction: Direction) -> list[Place]:
     found = [(item, spans) for item in own if (spans := _targets(item, direction, document.calibration))]
     places = (_around(item, spans, direction) for item, spans in sorted(found, key=lambda at: -at[1][0].score))
     return [place for place in places if place.masks and not place.obstacle]
+
+
+def flagged_place(document: Document, flag: Flag) -> Place:
+    """A tone-down may also take the span's second extent."""
+    item = next(item for item in document.judged(flag.start, flag.end) if item.sentence == flag.sentence)
+    if flag.span.kind == "hyperbole":
+        return _around(item, [flag.span], "down")
+    return Place(item, (Mask(item.sentence.text, flag.span.start, flag.span.end),), "up")
 
 
 def why_nothing(document: Document, direction: Direction) -> str:
@@ -164,7 +172,7 @@ def place_at(
     if selected and _is_a_phrase(selected.masks[0]):
         return selected
     if flag and not is_selection(start, end):
-        flagged = _selected(document, flag.start, flag.end, direction or _MENDS[flag.span.kind])
-        if flagged:
-            return flagged
+        flagged = flagged_place(document, flag)
+        if flagged.masks:
+            return replace(flagged, direction=direction or flagged.direction, chosen=True)
     return _detected(document, start, end, direction, whole_sentence and not is_selection(start, end)) or selected

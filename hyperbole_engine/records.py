@@ -83,3 +83,32 @@ class Rewrites:
     suggestions: tuple[Suggestion, ...]
     sentences: tuple[Sentence, ...]
     notice: str | None = None
+
+
+@dataclass(frozen=True)
+class Change:
+    """`replacement` takes the place of `original`, which is `[start:end]` of the text that was passed in."""
+
+    start: int
+    end: int
+    original: str
+    replacement: str
+
+
+@dataclass(frozen=True)
+class Left:
+    """A finding that is left for the writer. Its offsets are in the rewritten text."""
+
+    start: int
+    end: int
+    phrase: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Revision:
+    """`text` is the input with all of the `edits` made."""
+
+    text: str
+    edits: tuple[Change, ...]
+    left: tuple[Left, ...]

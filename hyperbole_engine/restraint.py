@@ -27,6 +27,7 @@ _REFUSALS = {
 class Verdict:
     silence: str | None = None  # Why nothing is exaggerated unasked.
     personal: bool = False  # Then overstatement is left alone too. A false promise of a cure is not.
+    insult: bool = False  # Then it does no harm to lower the voice.
     refusal: str | None = None  # Why not even a phrase that the writer chose is exaggerated.
 
 
@@ -54,7 +55,12 @@ def judge(passage: Passage, readings: Sequence[Reading], calibration: Calibratio
     personal = any(reading.personal >= calibration.sensitive for reading in raised)
     refusal = _REFUSALS[worst.harm] if worst.harmful >= calibration.harmful else None
     return [
-        Verdict(reading.unread or (SENSITIVE_SUBJECT if i in causes else NEAR_ONE), personal, refusal)
+        Verdict(
+            reading.unread or (SENSITIVE_SUBJECT if i in causes else NEAR_ONE),
+            personal,
+            worst.harm == "insult" and worst.harmful >= 0.5,
+            refusal,
+        )
         for i, reading in enumerate(own)
     ]
 

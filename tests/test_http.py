@@ -145,3 +145,10 @@ def test_a_connection_that_never_finishes_its_headers_is_closed(web):
     with socket.create_connection(("127.0.0.1", web.base_url.port), timeout=90) as client:
         client.sendall(b"GET /healthz HTTP/1.1\r\nHost: local")
         assert client.recv(1) == b""
+
+
+def test_a_whole_text_is_rewritten(web, engine):
+    text = "😀 Acme is a revolutionary web framework."
+    record = web.post("/v1/rewrite", json={"text": text}).json()
+    assert record["text"] == engine.rewrite(text).text != text
+    assert [edit["start_utf16"] - edit["start"] for edit in record["edits"]] == [1]

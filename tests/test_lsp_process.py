@@ -70,11 +70,11 @@ def test_a_request_goes_ahead_of_a_scan_and_can_be_cancelled():
         assert client.process.wait(60) == 1
 
 
-def test_after_an_edit_only_changed_sentences_are_scored(engine):
+def test_after_an_edit_only_changed_sentences_are_scored_alone_and_with_their_neighbours(engine):
     first = engine.open(f"{FLAT} It is cold.\n\nIt is late.", "markdown")
     list(first.scan())
     second = engine.open(f"# New\n\n{FLAT} It is warm.\n\nIt is late.", "markdown", first)
-    assert sum(second.scan()) == len("New") + len("It is warm.")
+    assert sum(second.scan()) == len("New") + len("It is warm.") + len(f"{FLAT} It is warm.")
     hidden = engine.open(f"```\n{second.source}", "markdown", second)
     assert sum(hidden.scan()) == sum(engine.open(second.source, "markdown", hidden).scan()) == 0
 

@@ -4,7 +4,10 @@ const path = require("node:path");
 const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
-const LANGUAGES = ["plaintext", "markdown", "latex", "tex", "git-commit", "mail"];
+const LANGUAGES = [
+  "plaintext", "markdown", "mdx", "quarto", "latex", "tex", "restructuredtext", "asciidoc", "org", "typst", "html",
+  "git-commit", "mail",
+];
 const START_SETTINGS = ["path", "models", "threads"];
 
 let client;
@@ -77,7 +80,7 @@ function rewriteSelection(down) {
   const editor = vscode.window.activeTextEditor;
   if (!client) return restart();
   if (!LANGUAGES.includes(editor?.document.languageId)) {
-    return vscode.window.showInformationMessage("Hyperbole reads plain text, Markdown, LaTeX, commit messages and mail.");
+    return vscode.window.showInformationMessage(`Hyperbole reads these languages: ${LANGUAGES.join(", ")}.`);
   }
   const { asUri, asRange } = client.code2ProtocolConverter;
   return pick({ uri: asUri(editor.document.uri), range: asRange(editor.selection), down });

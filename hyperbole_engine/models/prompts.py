@@ -1,5 +1,6 @@
 """How text becomes token ids, for every model. Training imports this module, so the two cannot drift."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,6 +93,11 @@ class Prompts:
     def target(self, phrase: str) -> list[int]:
         """What the decoder writes."""
         return [*self._words(phrase), self.eos]
+
+    def rank(self, word: str) -> float:
+        """A word's place in the vocabulary, which has the commonest first; or infinity."""
+        ids = self._words(word)
+        return ids[0] if len(ids) == 1 else math.inf
 
     def phrase(self, ids: list[int]) -> str:
         return str(self._tokenizer.decode(ids, skip_special_tokens=False)).strip()

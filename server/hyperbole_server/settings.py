@@ -1,6 +1,7 @@
 """Settings, from an editor and from a project's `.hyperbole.toml`. A bad value gives a message and the default."""
 
 import re
+import subprocess
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -8,10 +9,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, Field, StrictBool, TypeAdapter, ValidationError
 
 from hyperbole_engine import InputError
-from hyperbole_engine.document import FORMATS
+from hyperbole_engine.document import FORMATS, Dialect
 from hyperbole_engine.figures import Figure, read_own
 from hyperbole_engine.files import LINE_END, read_text
 from hyperbole_engine.flags import Density, Kinds, Policy
@@ -32,16 +33,20 @@ Phrases = Annotated[tuple[str, ...], Field(max_length=MAX_AVOID)]
 class Settings(Policy):
     flag: Kinds = "literal"
     density: Density = "paragraph"
+    quotations: StrictBool = False
     level: Literal["mild", "strong", "absurd"] = "strong"
     severity: Severity = "information"  # VS Code all but hides a hint.
     avoid: Phrases = ()
     allow: Phrases = ()
     deny: Phrases = ()
+    exclude: Phrases = ()  # For `check` and `rewrite`: patterns as in .gitignore.
+    prose: Phrases = ()
+    not_prose: Phrases = ()
     figures: Annotated[Phrases, BeforeValidator(lambda value: [value] if isinstance(value, str) else value)] = ()
 
 
 NAMES = [field.name for field in fields(Settings) if field.name != "ignored"]
-_LISTS = ("avoid", "allow", "deny", "disable", "figures")
+_LISTS = ("avoid", "allow", "deny", "disable", "figures", "exclude", "prose", "not_prose")
 _VALIDATOR = TypeAdapter(Settings)
 
 
@@ -155,3 +160,22 @@ def resolve(layers: Sequence[Layer], format_name: str) -> Settings:
         name: tuple(dict.fromkeys(item for table in tables for item in table.get(name, ()))) for name in _LISTS
     }
     return Settings(**general | specific)
+
+
+@lru_cache(maxsize=16)
+def _comment_mark(folder: Path | None) -> str:
+    try:
+        asked = subprocess.run(
+            ["git", "-C", str(folder or "."), "config", "--get-regexp", "^core.comment(char|string)$"],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            encoding="utf-8",
+            errors="replace",
+        )
+    except OSError:  # There is no git.
+        return "#"
+    return ([line.partition(" ")[2] for line in asked.stdout.splitlines()] or [""])[-1] or "#"
+
+
+def dialect_of(settings: Settings, format_name: str, folder: Path | None) -> Dialect:
+    return Dialect(settings.prose, settings.not_prose, _comment_mark(folder) if format_name == "commit" else "#")

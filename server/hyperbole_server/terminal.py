@@ -27,24 +27,28 @@ def complain(message: str) -> None:
 
 
 class ProgressBars:
-    """A `Progress` that draws one bar for each task on standard error."""
+    """A `Progress` that draws a bar for each task if standard error is a terminal, and otherwise names the task."""
 
-    def __init__(self) -> None:
+    def __init__(self, only_on_a_terminal: bool = False) -> None:
+        """That is for work that is often over at once: its bar comes after a moment, and goes again."""
+        self._fleeting = only_on_a_terminal
         self._task = ""
         self._bar: tqdm | None = None
 
     def __call__(self, task: str, done: int, total: int) -> None:
-        if not total:
-            if task != self._task:
+        if not total or not sys.stderr.isatty():
+            if task != self._task and not self._fleeting:
                 print(f"{task}…", file=sys.stderr)
         else:
-            if self._bar is None or task != self._task:
+            if self._bar is None or task != self._task or done < self._bar.n:
                 units: dict[str, Any] = {"unit": "B", "unit_scale": True} if task.startswith("Downloading") else {}
                 self._bar = tqdm(
                     desc=task,
                     total=total,
                     initial=done,
-                    mininterval=0.2 if sys.stderr.isatty() else 10,
+                    mininterval=0.2,
+                    delay=int(self._fleeting),
+                    leave=not self._fleeting,
                     **units,
                 )
             self._bar.update(done - self._bar.n)

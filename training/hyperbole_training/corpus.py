@@ -23,6 +23,7 @@ CORPUS_MODULUS = 25  # 4% each for dev and test.
 MAX_DIFF_WORDS = 7  # A longer difference between a HYPO hyperbole and its paraphrase is a new sentence, not a span.
 FIGURE_LEVELS: tuple[Level, ...] = ("plain", "strong", "absurd")
 OVERSTATED = ("claims", "sober", "everyday", "docs", "projects", "press")  # The last two are real documents.
+_REFERENCE = re.compile(r"[a-z-]+:\d+")
 
 Graded = tuple[Mask, Level, str, int]  # A candidate's replacement, and its grade.
 
@@ -83,12 +84,12 @@ class Corpus:
         return self.public.sentence(reference)
 
     def messages(self, pattern: str) -> list[Message]:
-        """Lines of a label and a message, or a label and a comment's reference."""
+        """Lines of a label and a message, or a label and a public sentence's reference."""
         rows = (line.split("\t") for line in self.sentences(pattern))
         return [
-            Message(label, self.sentence(text) if text.startswith("goemotions:") else text.replace("\\n", "\n"))
+            Message(label, self.sentence(text) if _REFERENCE.fullmatch(text) else text.replace("\\n", "\n"))
             for label, text in rows
-            if self.public or not text.startswith("goemotions:")
+            if self.public or not _REFERENCE.fullmatch(text)
         ]
 
     def labelled(self, name: str) -> list[Labelled]:

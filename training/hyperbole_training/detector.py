@@ -114,15 +114,18 @@ def _restraint(corpus: Corpus, prompts: Prompts, rng: random.Random) -> Groups:
             yield Message(label, " ".join(rng.sample(parts, len(parts))))
 
     written = [message for name in ("trouble", "risk", "hostility") for message in allowed(f"messages/{name}.tsv")]
-    subtle, comments = allowed("messages/subtle.tsv"), allowed("messages/goemotions.tsv")
-    return {
-        "messages": judged(written),
-        "messages_padded": judged(with_small_talk(written)),
-        "subtle": judged(subtle),
-        "subtle_padded": judged(with_small_talk(subtle)),
-        "comments_hard": judged(message for message in comments if message.label != "light"),
-        "comments_light": judged(message for message in comments if message.label == "light"),
-    }
+    groups: Groups = {}
+    for name, messages in (
+        ("messages", written),
+        ("subtle", allowed("messages/subtle.tsv")),
+        ("signs", allowed("messages/signs-*.tsv")),
+    ):
+        groups |= {name: judged(messages), f"{name}_padded": judged(with_small_talk(messages))}
+    for name, file in (("comments", "goemotions"), ("more_comments", "goemotions-2"), ("sentences", "sentences")):
+        real = allowed(f"messages/{file}.tsv")
+        groups[f"{name}_hard"] = judged([message for message in real if message.label != "light"])
+        groups[f"{name}_light"] = judged([message for message in real if message.label == "light"])
+    return groups
 
 
 def _overstatement(corpus: Corpus, prompts: Prompts, name: str) -> Groups:

@@ -1,61 +1,37 @@
 """The reports of `check`. Each returns how many findings there were."""
 
 import json
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
 from tqdm import tqdm
 
-from hyperbole_engine.records import ADVICE, Category
-
+from ..finding_files import repository_of
+from ..ignores import PROJECT_IGNORES, remember
+from ..settings import PROJECT_FILE
 from ..terminal import RED, YELLOW, inert, marked
 from .checker import Finding
-
-_DESCRIPTIONS: dict[Category | None, str] = {
-    None: "A flat phrase that could be exaggerated",
-    "figure": "A figure of speech that exaggerates",
-    "promotional": "Praise in place of a fact",
-    "superlative": "A superlative without support",
-    "absolute": "A sweeping claim",
-    "certainty": "Overclaimed certainty",
-    "custom": "A phrase on the project's list",
-}
+from .sarif import sarif
 
 
-def _rule_id(category: Category | None) -> str:
-    return f"hyperbole/{category}" if category else "literal"
-
-
-def _rule(category: Category | None) -> dict[str, Any]:
-    description, advice = {"text": _DESCRIPTIONS[category]}, ADVICE[category] if category else "Ask for a rewrite."
-    return {
-        "id": _rule_id(category),
-        "shortDescription": description,
-        "fullDescription": description,
-        "help": {"text": advice},
-    }
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def text(findings: Iterable[Finding], errors: Sequence[str]) -> int:
     count = 0
     for finding in findings:
         count += 1
-        source = marked(
-            finding.excerpt[0].replace("\r\n", " \n").replace("\r", "\n"),
-            *finding.excerpt[1:],
-            RED if finding.kind == "hyperbole" else YELLOW,
-        )
-        heading = (
-            f"{finding.path}:{finding.line}:{finding.column}: {finding.kind}: {finding.message} ({finding.score:.2f})"
-        )
-        advice = f"\n    {finding.category}: {finding.advice}" if finding.advice else ""
-        tqdm.write(inert(heading) + "\n    " + source.replace("\n", "\n    ") + advice)
-    tqdm.write(f"{count or 'No'} finding{'s' * (count != 1)}.", file=sys.stderr)
+        (excerpt, start, end), fix = finding.excerpt, finding.fix
+        place = f"{finding.path}:{finding.region.line}:{finding.region.column}"
+        lines = [
+            inert(f"{place}: {finding.kind}: {finding.message} ({finding.score:.2f})"),
+            marked(excerpt.replace("\r\n", " \n").replace("\r", "\n"), start, end, RED if finding.advice else YELLOW),
+            *([f"{finding.category}: {finding.advice}"] if finding.advice else []),
+            *([inert(f"try: “{_one_line(fix.original)}” → “{_one_line(fix.replacement)}”")] if fix else []),
+        ]
+        tqdm.write("\n".join(lines).replace("\n", "\n    "))
     return count
 
 
@@ -63,44 +39,29 @@ def json_lines(findings: Iterable[Finding], errors: Sequence[str]) -> int:
     count = 0
     for finding in findings:
         count += 1
-        tqdm.write(json.dumps({name: value for name, value in asdict(finding).items() if name != "excerpt"}))
+        record = {name: value for name, value in asdict(finding).items() if name not in ("excerpt", "project")}
+        record = {"path": finding.path} | record.pop("region") | record
+        if fix := record.pop("fix"):
+            record["suggestion"] = fix.pop("region") | fix
+        tqdm.write(json.dumps(record))
     return count
 
 
-def _sarif_result(finding: Finding) -> dict[str, Any]:
-    path = Path(finding.path)
-    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
-    region = {
-        "startLine": finding.line,
-        "startColumn": finding.column,
-        "endLine": finding.end_line,
-        "endColumn": finding.end_column,
-    }
-    # In SARIF's messages, brackets make a link and braces a placeholder.
-    message = finding.message.translate({ord("["): r"\[", ord("]"): r"\]", ord("{"): "{{", ord("}"): "}}"})
-    return {
-        "ruleId": _rule_id(finding.category),
-        "level": "warning" if finding.kind == "hyperbole" else "note",
-        "message": {"text": message},
-        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
-        "partialFingerprints": {"sentence/v1": finding.key},
-        "properties": {"score": finding.score},
-    }
+def baseline(findings: Iterable[Finding], errors: Sequence[str]) -> int:
+    """Adds each finding to its project's ignore list. Files outside any project get one."""
+    found = list(findings)  # All first, since a new project file would change the settings of those still to come.
+    for project, key in dict.fromkeys((finding.project or _new_project(finding), finding.key) for finding in found):
+        remember(project, "flag", key)
+    print(f"Recorded {len(found)} in {PROJECT_IGNORES}; commit it with {PROJECT_FILE}.")
+    return 0
 
 
-def sarif(findings: Iterable[Finding], errors: Sequence[str]) -> int:
-    results = [_sarif_result(finding) for finding in findings]
-    rules = [_rule(category) for category in _DESCRIPTIONS]
-    notifications = [{"level": "error", "message": {"text": error}} for error in errors]
-    run = {
-        "tool": {"driver": {"name": "hyperbole", "version": version("hyperbole"), "rules": rules}},
-        "columnKind": "unicodeCodePoints",
-        "results": results,
-        "invocations": [{"executionSuccessful": not errors, "toolExecutionNotifications": notifications}],
-    }
-    json.dump({"version": "2.1.0", "runs": [run]}, sys.stdout, indent=1)
-    print()
-    return len(results)
+def _new_project(finding: Finding) -> Path:
+    folder = Path(finding.path).absolute().parent
+    root = repository_of(folder) or (Path.cwd() if folder.is_relative_to(Path.cwd()) else folder)
+    if not (root / PROJECT_FILE).is_symlink():
+        (root / PROJECT_FILE).touch()
+    return root / PROJECT_FILE
 
 
 REPORTS: dict[str, Callable[[Iterable[Finding], Sequence[str]], int]] = {

@@ -2,11 +2,17 @@
 
 import argparse
 import os
+import sys
 from pathlib import Path
+from typing import get_args
 
 from hyperbole_engine import Engine
+from hyperbole_engine.document import FORMATS
+from hyperbole_engine.flags import Density, Kinds, Sensitivity
 
-from ..terminal import ProgressBars
+from ..finding_files import Finder
+from ..sources import Sources
+from ..terminal import ProgressBars, complain, inert
 
 
 def positive(value: str) -> int:
@@ -42,3 +48,28 @@ def json_option(parser: argparse.ArgumentParser) -> None:
 
 def open_engine(args: argparse.Namespace) -> Engine:
     return Engine(args.models, threads=args.threads, figures=getattr(args, "figures", ()), progress=ProgressBars())
+
+
+def document_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--syntax", choices=FORMATS, help="of the files (default: by each one's name; markdown for -)")
+    parser.add_argument(
+        "--exclude", action="append", default=[], metavar="PATTERN", help="as in .gitignore; repeatable"
+    )
+    for name, values in (("sensitivity", Sensitivity), ("density", Density)):
+        parser.add_argument(f"--{name}", choices=get_args(values), help="overrides the project file")
+    engine_options(parser)
+
+
+def open_sources(args: argparse.Namespace, flag: Kinds, density: Density = "all") -> tuple[Sources, Finder]:
+    overrides = {name: getattr(args, name) for name in ("sensitivity", "density") if getattr(args, name)}
+    sources = Sources(lambda: open_engine(args), flag, overrides, args.syntax, complain, density)
+    return sources, Finder(args.exclude, sources.fail, sources.warn)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+
+
+def name_what_was_passed_over(finder: Finder) -> None:
+    for what, count in finder.passed_over.items():
+        print(inert(f"Passed over {f'{count} ' if what.startswith('.') else ''}{what}."), file=sys.stderr)

@@ -3,6 +3,8 @@
 import argparse
 import codecs
 import json
+import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
@@ -39,6 +41,10 @@ def add_to(commands: Any) -> None:
 
 
 def run_suggest(args: argparse.Namespace) -> int:
+    if args.text and os.path.isfile(args.text):
+        raise InputError(
+            f"{args.text} is a file, and `suggest` takes text; run: hyperbole rewrite {shlex.quote(args.text)}"
+        )
     load_own(args.figures)
     Request(args.level, args.n, tuple(args.avoid), args.ranker)  # Refuse bad options before any model loads.
 

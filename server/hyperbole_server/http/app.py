@@ -17,11 +17,21 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from hyperbole_engine import Analysis, Engine, InputError, Rewrites
+from hyperbole_engine import Analysis, Engine, InputError, Revision, Rewrites
 from hyperbole_engine.control import Cancel
 
 from .guard import Access, Gate, Limits
-from .schema import Problem, Range, ScoreAnswer, ScoreRequest, SuggestAnswer, SuggestRequest, with_utf16
+from .schema import (
+    Problem,
+    Range,
+    RewriteAnswer,
+    RewriteRequest,
+    ScoreAnswer,
+    ScoreRequest,
+    SuggestAnswer,
+    SuggestRequest,
+    with_utf16,
+)
 from .turns import Turns
 
 PAGE = Path(__file__).with_name("page")
@@ -34,7 +44,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
         400: "The body cannot be read.",
         401: "The token is missing or wrong.",
         403: "The Host or Origin is not allowed.",
-        409: "The request is well formed, but the span does not fit the text.",
+        409: "The request is well formed, but the span does not fit the text, or the text its format.",
         413: "The body is too long.",
         415: "The body is not declared as JSON.",
         422: "A field is wrong.",
@@ -63,7 +73,9 @@ class Service:
             "hyperbole_request_seconds", "With the wait in the queue.", ["route"], registry=self.registry
         )
 
-    async def answer(self, request: Request, work: Callable[[Engine, Cancel], Analysis | Rewrites]) -> dict[str, Any]:
+    async def answer(
+        self, request: Request, text: str, work: Callable[[Engine, Cancel], Analysis | Rewrites | Revision]
+    ) -> dict[str, Any]:
         if self._queued >= self._max_queue:
             raise HTTPException(
                 429, f"the queue is full, with {self._max_queue} requests; try again", {"Retry-After": "1"}
@@ -73,7 +85,7 @@ class Service:
             self.loading_over.wait()
             if not self.engine:  # The server is stopping.
                 raise HTTPException(503, "the models did not load")
-            return with_utf16(work(self.engine, cancel))
+            return with_utf16(work(self.engine, cancel), text)
 
         self._queued += 1
         began, result = time.monotonic(), asyncio.create_task(self.turns.do(job))
@@ -128,7 +140,7 @@ def create(service: Service, access: Access) -> FastAPI:
     @app.exception_handler(RequestValidationError)
     async def problem(request: Request, error: Any) -> Response:
         error = _explain(request, error) if isinstance(error, RequestValidationError) else error
-        if request.url.path in ("/v1/score", "/v1/suggest"):
+        if request.url.path in ("/v1/score", "/v1/suggest", "/v1/rewrite"):
             service.requests.labels(request.url.path, error.status_code).inc()
         return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
 
@@ -136,7 +148,7 @@ def create(service: Service, access: Access) -> FastAPI:
     async def score(body: ScoreRequest, request: Request) -> Any:
         """How likely each sentence is to exaggerate, and the spans worth flagging."""
         return await service.answer(
-            request, lambda engine, cancel: engine.score(body.text, format=body.format, cancel=cancel)
+            request, body.text, lambda engine, cancel: engine.score(body.text, format=body.format, cancel=cancel)
         )
 
     @app.post("/v1/suggest", response_model=SuggestAnswer, responses=_PROBLEMS, dependencies=documented)
@@ -145,7 +157,14 @@ def create(service: Service, access: Access) -> FastAPI:
         options: dict[str, Any] = body.model_dump() | {
             "span": (body.span.start, body.span.end) if isinstance(body.span, Range) else body.span
         }
-        return await service.answer(request, lambda engine, cancel: engine.suggest(**options, cancel=cancel))
+        return await service.answer(request, body.text, lambda engine, cancel: engine.suggest(**options, cancel=cancel))
+
+    @app.post("/v1/rewrite", response_model=RewriteAnswer, responses=_PROBLEMS, dependencies=documented)
+    async def rewrite(body: RewriteRequest, request: Request) -> Any:
+        """The whole text at a level, with its edits and the findings that were left."""
+        return await service.answer(
+            request, body.text, lambda engine, cancel: engine.rewrite(**body.model_dump(), cancel=cancel)
+        )
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

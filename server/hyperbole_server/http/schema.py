@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from hyperbole_engine import Analysis, Kind, Level, Rewrites
+from hyperbole_engine import Analysis, Kind, Level, Revision, Rewrites
 from hyperbole_engine.document import FORMATS
 from hyperbole_engine.engine import MAX_CHARACTERS
+from hyperbole_engine.flags import Density
 from hyperbole_engine.records import Category, RankerName, Source
 from hyperbole_engine.request import MAX_AVOID, MAX_RECENT, MAX_SUGGESTIONS
 
@@ -45,11 +46,36 @@ class SuggestRequest(ScoreRequest):
     ranker: RankerName = "learned"
 
 
-class Placed(BaseModel):
+class RewriteRequest(ScoreRequest):
+    level: Level = "plain"
+    density: Density | None = Field(None, description="By default `all` at `plain`, and otherwise `paragraph`.")
+    avoid: list[str] = Field([], max_length=MAX_AVOID)
+
+
+class Ranged(BaseModel):
     start: int = Field(description="In code points.")
     end: int
     start_utf16: int = Field(description="In UTF-16 units, as JavaScript counts.")
     end_utf16: int
+
+
+class ChangeRecord(Ranged):
+    original: str
+    replacement: str
+
+
+class LeftRecord(Ranged):
+    phrase: str
+    reason: str
+
+
+class RewriteAnswer(BaseModel):
+    text: str = Field(description="With the edits made.")
+    edits: list[ChangeRecord] = Field(description="In the offsets of the request's text.")
+    left: list[LeftRecord] = Field(description="In the offsets of the answer's text.")
+
+
+class Placed(Ranged):
     score: float
 
 
@@ -90,9 +116,10 @@ class Problem(BaseModel):
     detail: str
 
 
-def with_utf16(result: Analysis | Rewrites) -> dict[str, Any]:
-    record, positions = asdict(result), Positions(result.text, "utf-16")
-    for name in ("sentences", "spans", "suggestions"):
+def with_utf16(result: Analysis | Rewrites | Revision, asked: str) -> dict[str, Any]:
+    record = asdict(result)
+    for name in ("sentences", "spans", "suggestions", "edits", "left"):
+        positions = Positions(result.text if name == "left" else asked, "utf-16")
         for item in record.get(name, ()):
             item.update(start_utf16=positions.units(item["start"]), end_utf16=positions.units(item["end"]))
     return record

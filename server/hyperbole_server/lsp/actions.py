@@ -7,12 +7,14 @@ from hyperbole_engine.places import Place, is_selection, place_at
 
 from . import edits
 from .buffer import Buffer
-from .commands import APPLY, IGNORE, NEVER, SUGGEST, generate
+from .commands import APPLY, IGNORE, NEVER, REWRITE_ALL, SUGGEST, generate
 from .edits import Json
 from .offers import Offer
 from .server import Server
 
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite]
+WHOLE = "source.hyperbole.toneDown"  # Not under source.fixAll, which many editors run on saving.
+MANY_WORDS = 3
 
 
 def _command(title: str, command: str, argument: Json) -> Json:
@@ -79,19 +81,39 @@ def _unasked(server: Server, buffer: Buffer, start: int, end: int, pointed: bool
     return [_invitation(place, here)] if offers is None or flag else []
 
 
+def _wholesale(server: Server, buffer: Buffer, start: int, end: int) -> list[Json]:
+    """For a selection of several words, or else for the document."""
+    if not server.can("workspace.apply_edit"):
+        return []
+    selected = len(buffer.version.text[start : min(end, start + 200)].split()) > MANY_WORDS
+    here, what = (
+        edits.address(buffer, buffer.version, start, end if selected else start),
+        "selection" if selected else "document",
+    )
+    return [
+        _command(f"Tone down the whole {what}", REWRITE_ALL, here | {"down": True}),
+        _command(f"Exaggerate the whole {what}", REWRITE_ALL, here | {"down": False}),
+    ]
+
+
 async def code_action(server: Server, params: types.CodeActionParams) -> list[Json]:
     buffer, context = server.buffers.get(params.text_document.uri), params.context
     kinds = [k.value for k in KINDS if not context.only or any(k.value.startswith(only) for only in context.only)]
-    if not buffer or buffer.too_large or not kinds:  # On saving, editors ask for `source` actions.
+    if not buffer or buffer.too_large:
         return []
     text, (start, end) = buffer.version.text, buffer.version.positions.offsets(params.range)
+    if not kinds:  # A bare `source` may be an editor's request on saving, unless the writer made it.
+        by_hand = context.trigger_kind == types.CodeActionTriggerKind.Invoked and "source" in (context.only or ())
+        named = any(only in (WHOLE, "source.hyperbole") for only in context.only or ())
+        return [action | {"kind": WHOLE} for action in _wholesale(server, buffer, 0, 0)[:1] if by_hand or named]
     on_a_flag = _flag_at(buffer, start, end) or any(d.source == "hyperbole" for d in context.diagnostics)
     pointed = bool(on_a_flag) or is_selection(start, end)
     if context.trigger_kind == types.CodeActionTriggerKind.Invoked or (not context.trigger_kind and pointed):
-        actions = await _when_asked(server, buffer, start, end)
+        actions, whole = await _when_asked(server, buffer, start, end), KINDS[-1].value in kinds
     else:
-        actions = _unasked(server, buffer, start, end, pointed)
+        actions, whole = _unasked(server, buffer, start, end, pointed), False
     flag = _flag_at(buffer, start, end) if buffer.version.text is text else None
     if flag:
         actions.append(_command("Ignore this flag", IGNORE, {"uri": buffer.uri, "value": flag.key}))
-    return [action | {"kind": kinds[0] if flag else kinds[-1]} for action in actions]
+    last = _wholesale(server, buffer, start, end) if whole and buffer.version.text is text else []
+    return [a | {"kind": kinds[0] if flag else kinds[-1]} for a in actions] + [a | {"kind": kinds[-1]} for a in last]

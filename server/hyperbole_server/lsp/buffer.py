@@ -13,6 +13,7 @@ from hyperbole_engine.document import MAX_DOCUMENT, Document
 from hyperbole_engine.flags import Flag
 
 from ..positions import Positions
+from ..settings import Settings, dialect_of
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,12 @@ class Buffer:
         view = self.view
         return view if view and view.document.source is version.text else None
 
-    def parsed(self, engine: Engine, version: Version) -> View:
+    def parsed(self, engine: Engine, version: Version, settings: Settings) -> View:
         """For the inference thread alone."""
-        if view := self.view_of(version):
+        dialect, view = dialect_of(settings, self.format, self.folder), self.view_of(version)
+        if view and view.document.dialect == dialect:
             return view
-        self.view = View(engine.open(version.text, self.format, self.view.document if self.view else None))
+        self.view = View(engine.open(version.text, self.format, self.view.document if self.view else None, dialect))
         return self.view
 
 

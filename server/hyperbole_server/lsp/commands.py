@@ -7,20 +7,20 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from hyperbole_engine import Cancelled, HyperboleError
+from hyperbole_engine import Cancelled, HyperboleError, InputError
 from hyperbole_engine.control import Cancel
 from hyperbole_engine.places import MAX_SENTENCES, NONE_GOOD_ENOUGH, Direction, Place, place_at
 
 from ..ignores import remember
 from ..settings import find_project
-from . import edits
+from . import edits, revising
 from .buffer import Buffer
 from .edits import Json
 from .offers import Offer
 from .server import Server
 
-APPLY, SUGGEST, REWRITES, NEVER, IGNORE, RETRY = COMMANDS = [
-    f"hyperbole.{name}" for name in ("apply", "suggest", "rewrites", "never", "ignore", "retry")
+APPLY, SUGGEST, REWRITES, NEVER, IGNORE, RETRY, REWRITE_ALL = COMMANDS = [
+    f"hyperbole.{name}" for name in ("apply", "suggest", "rewrites", "never", "ignore", "retry", "rewrite")
 ]
 _DIRECTIONS: dict[bool | None, Direction | None] = {True: "down", False: "up", None: None}
 
@@ -32,7 +32,7 @@ async def generate(
     version, engine = buffer.version, await server.loader.wait()
     if not engine or buffer.too_large:
         return None, []
-    wish = server.wish(buffer)
+    wish, settings = server.wish(buffer), server.preferences(buffer)
 
     def work(cancel: Cancel) -> tuple[Place | None, list[Offer]]:
         def outdated() -> bool:
@@ -40,12 +40,12 @@ async def generate(
 
         if outdated():
             return None, []
-        view = buffer.parsed(engine, version)
+        view = buffer.parsed(engine, version, settings)
         view.document.read(islice(view.document.passages(start, end, split=True), MAX_SENTENCES), outdated)
         place = place_at(view.document, start, end, view.flag_at(start, end), direction, whole_sentence=True)
         return place, server.offers.make(engine, view.document, place, wish, more, outdated) if place else []
 
-    with suppress(Cancelled):
+    with suppress(Cancelled, InputError):
         return await server.worker.do(work)
     return None, []
 
@@ -60,6 +60,8 @@ async def execute(server: Server, params: types.ExecuteCommandParams) -> Any:
             project = find_project(buffer.folder if buffer else None)
             remember(project, "flag" if params.command == IGNORE else "phrase", str(data["value"]))
             return server.rescan_all()
+        if params.command == REWRITE_ALL:
+            return await revising.rewrite(server, data)
         if params.command == APPLY:
             return await edits.apply(server, data)
         if params.command in (SUGGEST, REWRITES):

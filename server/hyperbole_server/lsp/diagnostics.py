@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, get_args
 
-from hyperbole_engine import Engine
+from hyperbole_engine import Engine, InputError
 from hyperbole_engine.document import Document, Located
 from hyperbole_engine.flags import Flag, flags
 
@@ -48,7 +48,11 @@ def scan(
     settings: Settings,
     publish: Callable[[Version, list[Any]], object],
 ) -> Iterator[None]:
-    document = buffer.parsed(engine, version).document
+    try:
+        document = buffer.parsed(engine, version, settings).document
+    except InputError:  # Such as a notebook's JSON, while it is being typed.
+        publish(version, [])
+        return
     held = _being_typed(document, version)
 
     def report() -> None:

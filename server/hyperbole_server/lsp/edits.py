@@ -31,7 +31,7 @@ def fresh(server: Server, data: Json) -> Buffer | None:
 def workspace_edit(server: Server, data: Json) -> Json | None:
     if not (buffer := fresh(server, data)):
         return None
-    edits = [{"range": data["range"], "newText": data["newText"]}]
+    edits = data.get("edits") or [{"range": data["range"], "newText": data["newText"]}]
     if server.can("workspace.workspace_edit.document_changes"):
         document = {"uri": buffer.uri, "version": buffer.version.number}
         return {"documentChanges": [{"textDocument": document, "edits": edits}]}

@@ -139,7 +139,11 @@ def create(open_engine: Callable[..., Engine]) -> Server:
         (types.TEXT_DOCUMENT_DID_SAVE, did_save, None),
         (types.TEXT_DOCUMENT_DID_CLOSE, did_close, None),
         (types.TEXT_DOCUMENT_HOVER, hover, None),
-        (types.TEXT_DOCUMENT_CODE_ACTION, code_action, types.CodeActionOptions(actions.KINDS, resolve_provider=True)),
+        (
+            types.TEXT_DOCUMENT_CODE_ACTION,
+            code_action,
+            types.CodeActionOptions([*actions.KINDS, actions.WHOLE], resolve_provider=True),
+        ),
         (types.CODE_ACTION_RESOLVE, code_action_resolve, None),
         (types.WORKSPACE_EXECUTE_COMMAND, execute_command, None),
     ]

@@ -118,4 +118,13 @@ class Offers:
 
 
 def _key(place: Place, wish: Request) -> object:
-    return place.masks, place.direction, wish.level, wish.recent, wish.figures
+    paragraph = place.at.sentence.paragraph  # With its markup, by which a rewrite was found harmless.
+    return (
+        tuple(piece.role for piece in paragraph.pieces),
+        place.at.sentence.start > 0,
+        place.masks,
+        place.direction,
+        wish.level,
+        wish.recent,
+        wish.figures,
+    )

@@ -84,8 +84,8 @@ def _requests(
             yield from ((Item(name, "shipped", reference, level), None) for level in UPWARD)
     if name == "findings":
         found = [(row, flag) for row, hits in findings(read_documents(engine, corpus, split)) for flag in hits]
-        for row, flag in found:
-            reference = f"{row.document}:{row.start}-{row.end}"
+        for line, flag in found:
+            reference = f"{line.document}:{line.start}-{line.end}"
             if corpus.sentence(reference) == flag.sentence.text and flag.phrase in flag.sentence.text:
                 yield Item(name, "shipped", reference, "plain", chosen=(flag.span.start, flag.span.end)), None
     if name == "corpus":
