@@ -13,10 +13,15 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 _ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 
 
+def _may_be(match: CharsetMatch, data: bytes) -> bool:
+    """Almost any bytes make Chinese in UTF-16, where real text has a BOM or the NULs of its spaces."""
+    return match.bom or b"\0" in data or match.encoding in ("utf_8", "cp1252")
+
+
 def detect(data: bytes, name: str) -> CharsetMatch:
     """Of the library's readings, the first in our order: its own ranking puts Windows-1252 above some real UTF-8."""
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    if texts := [match for match in readings if "\0" not in str(match).rstrip("\0")]:
+    if texts := [match for match in readings if "\0" not in str(match).rstrip("\0") and _may_be(match, data)]:
         return min(texts, key=lambda match: (not match.bom, match.encoding != "utf_8", match.encoding != "cp1252"))
     raise InputError(f"{name}: binary, or not text in UTF-8, UTF-16 or Windows-1252")
 

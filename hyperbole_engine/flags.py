@@ -167,12 +167,17 @@ def _all_flags(document: Document, policy: Policy, start: int, end: int) -> Iter
 
 
 def flags(
-    document: Document, policy: Policy, start: int = 0, end: int = MAX_DOCUMENT, held: Located | None = None
+    document: Document,
+    policy: Policy,
+    start: int = 0,
+    end: int = MAX_DOCUMENT,
+    held: Located | None = None,
+    only_inside: bool = False,
 ) -> list[Flag]:
     """In order, for the passages that touch a range and have been read. `held` is a sentence to leave alone."""
     best: dict[object, Flag] = {}
     for flag in sorted(_all_flags(document, policy, start, end), key=lambda flag: -flag.span.score):
         group = {"paragraph": flag.sentence.paragraph, "sentence": flag.sentence, "all": flag}[policy.density]
-        if flag.sentence != held:
+        if flag.sentence != held and (not only_inside or start <= flag.start <= flag.end <= end):
             best.setdefault(group, flag)
     return sorted(best.values(), key=lambda flag: flag.start)

@@ -1,11 +1,11 @@
 """Rewriting a whole document: which edits there are to make, and making them until none is left."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from .control import Cancel, Progress, never, silent, stop_if
-from .document import MAX_DOCUMENT, Document, Judged
+from .document import MAX_DOCUMENT, Document, Judged, Located
 from .flags import Flag, Policy, flags, is_exempt
 from .models.prompts import Mask
 from .pipeline.seams import with_article
@@ -42,12 +42,18 @@ class Reviser:
         )
         self._rewrite, self._is_word = rewrite, is_word
         self._used: set[str] = set()
+        self._damaging: set[tuple[str, str]] = set()  # Sentences, each with a replacement.
         self._made: dict[object, list[Suggestion]] = {}
 
     def findings(self, start: int = 0, end: int = MAX_DOCUMENT) -> list[Flag]:
-        return [
-            flag for flag in flags(self.document, self.policy, start, end) if start <= flag.start and flag.end <= end
-        ]
+        return flags(self.document, self.policy, start, end, only_inside=True)
+
+    def _settled(self, start: int, end: int) -> set[Located]:
+        """The sentences that have an ignored flag. It holds only while they keep their words, so they do."""
+        every = replace(self.policy, density="all")
+        shown = set(flags(self.document, every, start, end)) if self.policy.ignored else None
+        found = flags(self.document, replace(every, ignored=frozenset()), start, end) if shown is not None else []
+        return {flag.sentence for flag in found if flag not in (shown or ())}
 
     def _unchecked(self, flag: Flag, cancel: Cancel) -> list[Option]:
         place = flagged_place(self.document, flag)
@@ -89,26 +95,41 @@ class Reviser:
             if edits:
                 yield item, edits
 
+    def best(self, found: Sequence[Flag]) -> dict[Flag, Edit]:
+        """Each flag's first option, with one reading of the document for all that do not overlap."""
+        firsts = {flag: options[0].edit for flag in found if (options := self._unchecked(flag, never))}
+        edits = sorted(set(firsts.values()))
+        apart = [
+            edit for before, edit in zip([None, *edits], edits, strict=False) if not before or before.end < edit.start
+        ]
+        others = (edit for edit in set(edits) - set(apart) if self.document.harmless([edit]))
+        safe = {*self.document.harmless(apart), *others}
+        return {flag: edit for flag, edit in firsts.items() if edit in safe}
+
     def _choose(self, flag: Flag, cancel: Cancel) -> Option | None:
         """A figure that has been used already is not used again."""
-        least = CONFIDENT if self._down else WORTH_IT
-        options = (option for option in self._unchecked(flag, cancel) if option.score >= least)
-        used = () if self._down else self._used
-        return next((option for option in options if option.replacement.lower() not in used), None)
+        options = (o for o in self._unchecked(flag, cancel) if o.score >= (CONFIDENT if self._down else WORTH_IT))
+        fresh = (o for o in options if self._down or o.replacement.lower() not in self._used)
+        return next((o for o in fresh if (flag.sentence.text, o.replacement) not in self._damaging), None)
 
-    def _pass(self, start: int, end: int, cancel: Cancel, progress: Progress) -> list[Edit]:
-        if calming := self.document.harmless([edit for _, edits in self.calming(start, end) for edit in edits]):
+    def _pass(self, start: int, end: int, cancel: Cancel, progress: Progress) -> list[Edit] | None:
+        """None if there is nothing more to try."""
+        done = self._settled(start, end)
+        shouts = [edit for item, edits in self.calming(start, end) if item.sentence not in done for edit in edits]
+        if calming := self.document.harmless(shouts):
             return calming
-        edits, done, found = list[Edit](), set(), self.findings(start, end)
+        chosen, reached, found = dict[Edit, tuple[str, str]](), -1, self.findings(start, end)
         for number, flag in enumerate(found, 1):
             option = None if flag.sentence in done else self._choose(flag, cancel)
-            if option and (not edits or edits[-1].end < option.edit.start):
-                edits.append(option.edit)
+            if option and reached < option.edit.start:
+                chosen[option.edit], reached = (flag.sentence.text, option.replacement), option.edit.end
                 done.add(flag.sentence)
                 self._used.add(option.replacement.lower())
                 self.note_used(option.replacement)
             progress("Rewriting", number, len(found))
-        return self.document.harmless(edits)
+        safe = self.document.harmless(list(chosen))
+        self._damaging.update(chosen[edit] for edit in chosen.keys() - safe)
+        return safe if chosen else None
 
     def read(
         self, start: int = 0, end: int = MAX_DOCUMENT, cancel: Cancel = never, progress: Progress = silent
@@ -119,17 +140,17 @@ class Reviser:
             self.document.read(passages[first : first + 8], cancel)
             progress("Reading", min(first + 8, len(passages)), len(passages))
 
+    def _why_left(self, flag: Flag) -> str:
+        place = flagged_place(self.document, flag)
+        if not place.masks:
+            return "it touches markup, or words that a link depends on"
+        return place.obstacle or ("no rewrite was sure enough" if self._unchecked(flag, never) else NONE_GOOD_ENOUGH)
+
     def _left(self, start: int, end: int) -> Iterator[Left]:
+        settled = self._settled(start, end)
         for flag in self.findings(start, end) if self._down else ():
-            place = flagged_place(self.document, flag)
-            reason = (
-                "it crosses markup"
-                if not place.masks
-                else "no rewrite was sure enough"
-                if self._unchecked(flag, never)
-                else NONE_GOOD_ENOUGH
-            )
-            yield Left(flag.start, flag.end, flag.phrase, place.obstacle or reason)
+            reason = "its sentence has an ignored flag" if flag.sentence in settled else self._why_left(flag)
+            yield Left(flag.start, flag.end, flag.phrase, reason)
         for passage in self.document.passages(start, end) if self.policy.flag != "none" else ():
             for sentence, _, verdict in self.document.judge(passage):
                 if verdict.silence == SENSITIVE_SUBJECT and (verdict.personal or not self._down):
@@ -143,7 +164,7 @@ class Reviser:
         self.read(start, end, cancel, progress)
         for number in range(MAX_PASSES if self._down else 1):
             edits = self._pass(start, end, cancel, progress if number < 2 else silent)
-            if not edits:
+            if edits is None:
                 break
             made = composed(made, edits, self.document.source)
             end += sum(len(edit.text) - (edit.end - edit.start) for edit in edits)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hyperbole_engine import InputError
 from hyperbole_engine.text.formats import FORMATS, format_of, paragraphs
 from hyperbole_engine.text.sentences import split_sentences
 from hyperbole_engine.text.words import WORD
@@ -260,4 +261,7 @@ def test_no_replacement_changes_the_structure_of_markdown(blocks, replacement):
 @pytest.mark.parametrize("unit", ["> ", "{", "[", "*a ", "\\emph{", "$", "`", "a", "a.", "“", "\\foo["])
 def test_deep_nesting_and_endless_lines_are_read(name, unit):
     source = "Before it.\n\n" + unit * 5000
-    assert sentences(source, name)[0].startswith("Before it.")
+    try:
+        assert sentences(source, name)[0].startswith("Before it.")
+    except InputError as error:
+        assert name in ("rst", "org", "typst") and re.search("too deeply|never closed", str(error))

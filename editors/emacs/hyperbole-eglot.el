@@ -4,6 +4,6 @@
 (add-to-list 'major-mode-remap-alist '(text-mode . hyperbole-text-mode))
 (with-eval-after-load 'eglot
   (add-to-list 'eglot-server-programs
-               '((markdown-mode latex-mode rst-mode adoc-mode org-mode typst-ts-mode message-mode hyperbole-text-mode)
+               '((markdown-mode latex-mode rst-mode adoc-mode org-mode typst-ts-mode html-mode message-mode hyperbole-text-mode)
                  . ("hyperbole" "lsp"))))
 (setq-default eglot-workspace-configuration '(:hyperbole (:level "strong")))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from .words import WORD
 
-_PILE = re.compile(r"(?<=[\w)\"”'’ ])[!?]{2,}+(?![\w\[(])")
+_PILE = re.compile(r"(?<=[\w)\"”'’])[!?]{2,}+(?![\w\[(])")
 # In capitals these are always shouted, and they show that their neighbours are too.
 _EMPHATIC = frozenset(
     """nobody anybody everybody somebody anyone everyone someone anything everything nothing anywhere
@@ -23,6 +23,8 @@ _ALSO_NAMES = frozenset(
 _KEYWORD = re.compile(
     r"\b(?:MUST|SHALL|SHOULD|IS) NOT\b(?! [A-Z]{2,}\b(?<!NULL))|\bNOT (?:NULL|IN|RECOMMENDED)\b|\d ?AM\b"
 )
+_ALSO_CODES = {"no", "do", "am", "is", "are", "so", "my"}
+_NOTICE = re.compile(r"DO NOT EDIT|WARRANT|LIABLE|LIABILITY|AS IS")  # Tools, or the law, want these in capitals.
 
 
 def _shouted(sentence: str, is_word: Callable[[str], bool]) -> Iterator[re.Match[str]]:
@@ -35,7 +37,8 @@ def _shouted(sentence: str, is_word: Callable[[str], bool]) -> Iterator[re.Match
         for upper, word in zip(capitals, found, strict=True)
     ]
     emphatic = [upper and word in _EMPHATIC for upper, word in zip(capitals, lowered, strict=True)]
-    if not any(emphatic) and "!" not in sentence:
+    alone = sum(capitals) == 1 and {word for upper, word in zip(emphatic, lowered, strict=True) if upper} <= _ALSO_CODES
+    if _NOTICE.search(sentence) or ((alone or not any(emphatic)) and "!" not in sentence):
         return
     for i, word in enumerate(found):
         among_shouts = any(emphatic[max(0, i - 2) : i + 3]) and sum(capitals[max(0, i - 2) : i + 3]) > 2
@@ -48,6 +51,7 @@ def calmed(sentence: str, is_word: Callable[[str], bool]) -> Iterator[tuple[int,
     """Ranges with their calmer text. `is_word` tells "broken" from "api"."""
     for word in _shouted(sentence, is_word):
         opens = not any(map(str.isalnum, sentence[: word.start()])) or re.match("I['’]", word[0])
-        yield *word.span(), word[0].capitalize() if opens else word[0].lower()
+        if (calm := word[0].capitalize() if opens else word[0].lower()) != word[0]:
+            yield *word.span(), calm
     for pile in _PILE.finditer(sentence):
         yield *pile.span(), "?" if "?" in pile[0] else "!"

@@ -58,7 +58,7 @@ def repository_of(folder: Path) -> Path | None:
 class Finder:
     def __init__(self, exclude: Sequence[str], fail: Callable[[str], None], warn: Warn) -> None:
         self.passed_over = Counter[str]()
-        self._excluded, self._fail, self._warn = _rules(Path.cwd(), exclude), fail, warn
+        self._excluded, self._fail, self._warn = _rules(Path.cwd(), exclude)[1], fail, warn
         self._gitignores, self._exclusions = cache(self._read_gitignores), cache(self._read_exclusions)
 
     def _read_gitignores(self, folder: Path) -> list[Rules]:
@@ -74,7 +74,8 @@ class Finder:
     def _read_exclusions(self, folder: Path) -> list[Rules]:
         project = find_project(folder)
         patterns = read_project(project, self._warn).get("", {}).get("exclude", ())
-        return [*([_rules(project.parent, patterns)] if project else []), self._excluded]
+        start = Path.cwd() if folder.is_relative_to(Path.cwd()) else Path(folder.anchor)
+        return [*([_rules(project.parent, patterns)] if project else []), (start, self._excluded)]
 
     def _is_excluded(self, path: Path, is_folder: bool = False) -> bool:
         return _matches(self._exclusions(_absolute(path).parent), _absolute(path), is_folder)
@@ -127,7 +128,7 @@ class Finder:
                     waiting.append(path)
                     yield path
 
-    def files(self, paths: Sequence[Path]) -> list[Path]:
+    def files(self, paths: Sequence[Path], follow: bool = True) -> list[Path]:
         """A named file is taken unless it is excluded; a folder gives the documents that git does not ignore."""
         found: list[Path] = []
         for path in paths:
@@ -138,5 +139,10 @@ class Finder:
                     self._fail(f"{path}: no file of a known format, so nothing there was checked")
             elif path == STDIN or not self._is_excluded(path):
                 found.append(path)
-        found += [read_in for path in found if format_of(path.name) == "latex" for read_in in self._inputs(path)]
-        return list({_absolute(path): path for path in found}.values())
+        found += [
+            read_in for path in found if follow and format_of(path.name) == "latex" for read_in in self._inputs(path)
+        ]
+        first_names: dict[str, Path] = {}
+        for path in found:
+            first_names.setdefault(os.path.realpath(path), path)
+        return list(first_names.values())

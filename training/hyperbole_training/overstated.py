@@ -13,6 +13,7 @@ from hyperbole_engine.models.prompts import CATEGORIES, Mask
 from hyperbole_engine.pipeline.seams import mended
 from hyperbole_engine.records import Category
 from hyperbole_engine.text.formats import paragraphs
+from hyperbole_engine.text.prose import Paragraph
 
 _PLACE = re.compile(rf"\{{([^{{}}|]+)\|([^{{}}|]*)\|({'|'.join(CATEGORIES)})\}}")
 _LABEL = re.compile(r"(\d+)-(\d+)\|([^|]*)\|(\w+)")
@@ -101,9 +102,15 @@ class RealDocument:
         self.source = read_text(path)
         self._paragraphs = paragraphs(self.source, "markdown")
 
+    def _paragraph(self, row: Labelled) -> Paragraph:
+        return self._paragraphs[bisect_left(self._paragraphs, row.end, key=lambda paragraph: paragraph.end)]
+
+    def paragraph_of(self, row: Labelled) -> tuple[int, int]:
+        return self._paragraph(row).start, self._paragraph(row).end
+
     def marked(self, row: Labelled) -> Marked:
         """The sentence as the models read it."""
-        paragraph = self._paragraphs[bisect_left(self._paragraphs, row.end, key=lambda paragraph: paragraph.end)]
+        paragraph = self._paragraph(row)
         start, at = paragraph.from_source(row.start), paragraph.from_source
         marks = tuple(mark._replace(start=at(mark.start) - start, end=at(mark.end) - start) for mark in row.marks)
         return Marked(paragraph.text[start : at(row.end)], marks)

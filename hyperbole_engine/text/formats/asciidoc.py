@@ -9,14 +9,16 @@ from .collect import Collector, Twin
 _LINE = re.compile(r"(?m)^.*")
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|/{4,}|\+{4,}|[,:]={3,}")
 _CONTAINER = re.compile(r"={4,}|\*{4,}|_{4,}|--|[|!]={3,}|\+|'{3,}|<<<")
-_VERBATIM_STYLE = re.compile(r"\[(?:source|listing|literal|comment|pass|stem|\w*math|,)")
+_VERBATIM_STYLE = re.compile(
+    r"\[(?:source|listing|literal|comment|pass|stem|\w*math|plantuml|mermaid|ditaa|graphviz|,)"
+)
 _NO_PROSE = re.compile(r"//|:!?[\w-]++!?:(?: |$)|[\w-]++::\S*\[.*\]$|\[.*\]$")
 _MARKER = re.compile(
     r" *+(?:[=#]{1,6}|[*.-]{1,5}(?: \[[ x*]\])?|\d+\.|<[\d.]+>|(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION):) ++|\.(?=[^\s.])"
 )
-_TERM_OR_CELL = re.compile(r"(?<=\S)(?::{2,4}|;;)(?= |$)|(?<![^ ])[\d.+*<>^]{0,8}[adehlms]?\||(?<!\\)\|")
+_TERM_OR_CELL = re.compile(r"(?<=\S)(?::{2,4}|;;)(?= |$)|(?<!\S)[\d.+*<>^]{0,8}[adehlms]?\||(?<!\\)\|")
 _INLINE = re.compile(
-    r"""(?P<object>``[^`\n]++``|`[^`\n]++`|(?<![\w+])\+{1,3}[^+\s][^+\n]*+\+{1,3}
+    r"""(?P<object>``[^`\n]++``|`[^`]++`|(?<![\w+])\+{1,3}[^+\s][^+\n]*+\+{1,3}
         | \{[\w-]++\}(?![^\s\[]{0,500}+\[)|<<[^<>,]++>>
         | \b(?:pass|kbd|btn|menu|stem|\w*math|image|icon|footnote|anchor
             |indexterm2?):[^\s\[]{0,300}+\[[^\[\]]*+\])
@@ -31,7 +33,7 @@ _INLINE = re.compile(
 def _blocks(twin: Twin) -> Iterator[tuple[int, int, bool]]:
     """The ranges of prose, each with whether it is a quotation."""
     closer: str | None = None
-    style, quotation = "", False
+    style, before, quotation = "", "", False
     start = end = 0  # Of the paragraph in hand.
     for match in _LINE.finditer(twin.text + "\n"):
         line, at = match[0].rstrip(), match.start()
@@ -49,6 +51,10 @@ def _blocks(twin: Twin) -> Iterator[tuple[int, int, bool]]:
         if end > start and (not is_text or marker or twin.data[start - 2 : start] == b"= "):
             yield start, end, quotation or style.startswith(("[quote", "[verse"))
             start, style = end, ""
+        underlines = set(line) == {"-"} and abs(len(line) - len(before)) < 2 and before[:1].isalnum()
+        before = line
+        if underlines and closer is None:
+            continue
         if closer is not None:
             closer = None if line == closer else closer
         elif _VERBATIM.fullmatch(line) or line.startswith("```") or (line == "--" and _VERBATIM_STYLE.match(style)):
@@ -83,11 +89,11 @@ def paragraphs(source: str) -> Iterator[Paragraph]:
     prose, text = Collector(source, twin.cuts), twin.text
     linked_headings = bool(re.search(r"<<[_A-Z]|#_", source))  # By their titles, which must then stay.
     for start, end, quoted in blocks:
-        is_heading = text[max(0, start - 2) : start] == "= "
+        literal, is_heading = False, text[max(0, start - 2) : start] == "= "
         for border in _TERM_OR_CELL.finditer(text, start, end):
-            prose.text(start, border.start())
+            prose.text(border.start() if literal else start, border.start())
             prose.end(quoted)
-            start = border.end()
-        prose.text(start, end)
+            start, literal = border.end(), border[0].endswith(("l|", "m|"))
+        prose.text(end if literal else start, end)
         prose.end(quoted, fixed=is_heading and linked_headings)
     return iter(prose.found)

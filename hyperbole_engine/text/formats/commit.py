@@ -9,7 +9,10 @@ from .plain import Line, from_lines, lines
 
 _END = re.compile(r"\S+ -+ >8 -+|diff --git ")
 _CODE = re.compile(r"\t| {4}")
-_BORROWED = re.compile(r"(?:fixup|squash|amend)! |Revert \"")  # Another commit's subject, which must stay as it is.
+_BORROWED = re.compile(
+    r"(?:fixup|squash|amend)! |Revert \"|Merge (?:branch|pull|tag|remote)"
+)  # Another commit's subject, which must stay as it is.
+_SCOPE = re.compile(r"\w++\([^()]*+\)!?: ")
 _GITS_OWN = re.compile(r"(?m)^([#;@!$%^&|:])\s*$")
 TRAILER = re.compile(r"(?:\w++(?:-\w++)++|Fixes|Closes|Refs|Link|Cc): ")
 
@@ -19,7 +22,9 @@ def _kept(source: str, comment: str) -> Iterator[Line]:
         if _END.match(line.text):
             return
         skipped = line.text.startswith(comment) or _CODE.match(line.text) or _BORROWED.match(line.text)
-        yield Line(line.start, "") if skipped or (number and TRAILER.match(line.text)) else line
+        trailer = number and TRAILER.match(line.text) and ("@" in line.text or len(line.text.split()) < 6)
+        prefix = len(scope[0]) if not number and (scope := _SCOPE.match(line.text)) else 0
+        yield Line(line.start + prefix, "" if skipped or trailer else line.text[prefix:])
         if number == 0:
             yield Line(line.start, "")  # The subject stands alone.
 

@@ -6,17 +6,27 @@ from collections import Counter
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
-from ..prose import Paragraph
+from ..prose import PLACEHOLDER, Paragraph
 from .collect import Collector, Twin
+from .templates import CODE_SHORTCODE, FRONT_MATTER, MATHS_ENVIRONMENT
 
 CODE = frozenset("code kbd samp var tt math q".split())  # Read as a placeholder.
 _HIDDEN = frozenset("script style pre svg textarea template select xmp".split())
 _INLINE = CODE | frozenset(
     "a abbr b bdi big cite data del dfn em font i img ins mark s small span strong sub sup time u wbr".split()
 )
-_TEMPLATE = re.compile(r"\{\{[^{}]*+\}\}|\{%[^{}]*+%\}|\{#[^{}]*+#\}")
+_TEMPLATE = re.compile(
+    rf"""{CODE_SHORTCODE}|{MATHS_ENVIRONMENT}|\{{%[^{{}}]*+%\}}|\{{\#[^{{}}]*+\#\}}|<%.{{0,2000}}?%>|<\?.{{0,2000}}?\?>
+    | (?P<object>\{{\{{.{{0,500}}?\}}\}}|\$\$[^$<>]++\$\$|\\\([^<>]{{1,500}}?\\\)|\\\[[^<>]{{1,2000}}?\\\])""",
+    re.VERBOSE | re.DOTALL,
+)
+_NO_REFERENCE = re.compile(r"&(?=#(?![0-9]+[^0-9a-fA-F]|[xX][0-9a-fA-F]+\W))")  # The parser would stop there.
+_CODE_CLASS = re.compile(r"""class=["'][^"']*\b(?:mermaid|math)\b""")
 # In Markdown, what stands between tags may be Markdown still.
-_MARKDOWN = re.compile(r"(?P<code>`[^`]++`)|\]\([^()]*+\)|[*\[\]]++|(?P<block>\n\s*+(?:[-*+]|#++|\d+\.) )")
+_MARKDOWN = re.compile(
+    r"(?P<code>`[^`]++`)|\]\([^()]*+\)|[*\[\]]++|"
+    r"(?P<block>\n\s*+(?:[-*+]|#++|\d+\.) |\n *+\r?\n)"
+)
 
 
 class Reader(HTMLParser):
@@ -28,21 +38,29 @@ class Reader(HTMLParser):
         self._open = Counter[str]()
         self._lines = [0]
         self._end = 0
+        self._code_class: tuple[str, int] | None = None  # The element that has it, and how many such were open.
 
     def read(self, twin: str, start: int, end: int) -> None:
         self.reset()
         self._lines, self._end = [start, *(start + at.end() for at in re.finditer("\n", twin[start:end]))], end
         # It is never closed: on tags that do not end, that takes quadratic time.
-        self.feed(twin[start:end].replace("<![", "<!?") + "<p>")
+        self.feed(_NO_REFERENCE.sub(",", twin[start:end]).replace("<![", "<!?") + "<p>")
 
     @property
     def hidden(self) -> bool:
-        return any(self._open[tag] for tag in _HIDDEN | CODE)
+        return bool(self._code_class) or any(self._open[tag] for tag in _HIDDEN | CODE)
 
     @property
     def _at(self) -> int:
         line, column = self.getpos()
         return self._lines[line - 1] + column
+
+    def left_open(self, text: str) -> bool:
+        """Whether Markdown that comes between two parts lies in a `pre`. It may be what closes that."""
+        inside = self._open["pre"] > 0
+        if inside and "</pre" in text.lower():
+            self._open["pre"] = self._open["code"] = 0
+        return inside
 
     def _boundary(self, tag: str) -> None:
         if tag == "br" and not self.hidden:
@@ -54,11 +72,14 @@ class Reader(HTMLParser):
         self._boundary(tag)
         if tag in CODE and not self.hidden:
             self._prose.stand_in(self._at, self._at + len(self.get_starttag_text() or "<"))
+        if not self._code_class and tag in ("div", "span") and _CODE_CLASS.search(self.get_starttag_text() or ""):
+            self._code_class = tag, self._open[tag]
         self._open[tag] += 1
 
     def handle_endtag(self, tag: str) -> None:
         self._boundary(tag if tag != "br" else "b")
         self._open[tag] = max(0, self._open[tag] - 1)
+        self._code_class = None if self._code_class == (tag, self._open[tag]) else self._code_class
         last = self._prose.pieces[-1] if self._prose.pieces else None
         if tag in CODE and last and last.role == "fixed" and not self.hidden:
             self._prose.pieces[-1] = last._replace(end=min(self._end, self._at + len(f"</{tag}>")))
@@ -89,8 +110,10 @@ class Reader(HTMLParser):
 
 def paragraphs(source: str) -> Iterator[Paragraph]:
     twin = Twin(source)
+    if front_matter := FRONT_MATTER.match(twin.text):
+        twin.paint(*front_matter.span())
     for tag in _TEMPLATE.finditer(source):
-        twin.cut(*tag.span(), "it" if tag[0].startswith("{{") else "")
+        twin.cut(*tag.span(), PLACEHOLDER if tag["object"] else "")
     prose = Collector(source, twin.cuts, lambda text: html.escape(text, quote=False))
     Reader(prose).read(twin.text, 0, len(source))
     return iter(prose.found)

@@ -33,12 +33,27 @@ def _token(source: str, at: int) -> tuple[str, Any, int]:
     return token.tok, token.arg, at + max(1, token.pos + token.len - len(getattr(token, "post_space", "")))
 
 
+def _arguments(definition: str, named: bool) -> int:
+    """The groups that a definition takes. Its name is the first, unless that has been read."""
+    return 2 - named + ("nvironment" in definition) + ("Document" in definition)
+
+
+def _closers(source: str) -> dict[str, str]:
+    """For each macro that opens maths or code, the macro that closes it."""
+    aliases = [alias for alias in syntax.ALIAS.findall(source) if syntax.NOT_PROSE.fullmatch(alias[2])]
+    ends = {environment: macro for macro, side, environment in aliases if side == "end"}
+    return {
+        macro[1:]: ends[environment] for macro, side, environment in aliases if side == "begin" and environment in ends
+    }
+
+
 class _Reader:
     """Each step starts at `start`, moves `at` past what it reads, and adds to the paragraph in hand."""
 
     def __init__(self, source: str, dialect: Dialect) -> None:
         self.source, self.prose = source, {name.lstrip("\\") for name in dialect.prose}
         self.not_prose = {*(name.lstrip("\\") for name in dialect.not_prose), *syntax.CODE_ENVIRONMENT.findall(source)}
+        self.closers = _closers(source)
         self.fixed_until = 0  # The end of an unknown macro's argument that reads as a sentence.
         begin = syntax.BEGIN.search(source) if "{document}" in source else None
         self.start = self.at = begin.end() if begin else 0
@@ -112,7 +127,9 @@ class _Reader:
             end = re.compile(rf"\\end\s{{0,9}}\{{{re.escape(environment)}\}}").search(self.source, self.at)
             self.at = end.end() if end else len(self.source)
         else:
-            self.at = syntax.after_arguments(self.source, self.at, spaced=0)
+            self.at = syntax.after_arguments(
+                self.source, self.at, spaced=int("tab" in environment or environment == "minipage")
+            )
 
     def _end(self, environment: str) -> None:
         self.quotes = max(0, self.quotes - (environment in syntax.QUOTES))
@@ -125,9 +142,16 @@ class _Reader:
             self._skip(syntax.OPTION)
         elif name in syntax.BLOCKS or name == "\\":
             self._block()
+        elif name in ("href", "url") and self._skip(syntax.ADDRESS):
+            self._add(PLACEHOLDER if name == "url" else "")
+        elif name in syntax.UNBRACED and self._skip(syntax.UNBRACED[name]):
+            self._add(PLACEHOLDER if name == "tikz" else "")
+        elif name in self.closers:
+            self.at = syntax.find(self.source, self.closers[name], self.at)
+            self._add(PLACEHOLDER)
         elif name in ("href", "textcolor", "colorbox"):
             self.at = syntax.after_arguments(self.source, self.at, 1)
-        elif name in ("verb", "lstinline", "mintinline"):
+        elif name in ("verb", "Verb", "path", "lstinline", "mint", "mintinline"):
             self._inline_code(name)
         elif name in ("ldots", "dots"):
             self._add("…")
@@ -137,7 +161,8 @@ class _Reader:
             self.at = syntax.after_false(self.source, self.at)
         elif syntax.DEFINES.fullmatch(name):
             self._skip(syntax.DEFINED)
-            self.at = syntax.after_arguments(self.source, self.at, 1 if name.endswith("def") else 4, spaced=4)
+            named = "\\" in self.source[self.start + 1 : self.at]
+            self.at = syntax.after_arguments(self.source, self.at, _arguments(name, named), spaced=4)
         elif (
             syntax.SENTENCE.match(self.source, self.at)
             and not syntax.SILENT.fullmatch(name)
@@ -160,7 +185,7 @@ class _Reader:
 
     def _inline_code(self, macro: str) -> None:
         source = self.source
-        at = syntax.after(syntax.OPTION, source, syntax.after_arguments(source, self.at, int(macro == "mintinline")))
+        at = syntax.after(syntax.OPTION, source, syntax.after_arguments(source, self.at, int(macro.startswith("mint"))))
         braced = macro != "verb" and source.startswith("{", at)
         self.at = syntax.after_arguments(source, at, 1) if braced else syntax.find(source, source[at : at + 1], at + 1)
         self._add(PLACEHOLDER)

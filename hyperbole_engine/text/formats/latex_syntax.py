@@ -29,7 +29,8 @@ QUOTES = {"quote", "quotation", "verse", "displayquote"}
 NOT_PROSE = re.compile(
     r"(?:\w*(?:[vV]erbatim|[cC]ode|[lL]isting|minted|picture|matrix|[mM]ath|eqn|snip)\w*|alltt|comment|(?:sub)?equations?|d?align(?:at|ed)?"
     r"|flalign|gather|multline|split|cases|array|IEEEeqnarray|tikzcd|axis|forest|circuitikz|algorithm(?:ic|2e)?|thebibliography"
-    r"|filecontents|py(?:thon|block|console)|sage\w*|asy|lua\w*|haskell|java|bash|shell|console|json|sql|S(?:input|output|chunk)|CCSXML)\*?"
+    r"|filecontents|py(?:thon|block|console)|sage\w*|asy|lua\w*|haskell|java|bash|shell|console|json|sql|S(?:input|output|chunk)"
+    r"|CCSXML|empheq|xalignat|Nice\w+|quantikz|prooftree)\*?"
 )
 ENVIRONMENT = re.compile(r"\\(begin|end)\s{0,9}\{([^{}\\]{1,60})\}")
 DEFINES = re.compile(
@@ -50,7 +51,11 @@ SPECIAL = re.compile(r"``|''|[{}~&`'\ufeff]")
 PRINTED = {"``": "“", "''": "”", "~": " ", "`": "'", "'": "'"}
 BREAK = re.compile(r"(?:\r\n|\r|\n)[ \t]*")
 COMMENT = re.compile(r"%[^\r\n]*(?:(?:\r\n|\r|\n)[ \t]*(?![\r\n \t]))?")
-OPTION = re.compile(r"\*?(?:\[[^\[\]]*\])*")
+OPTION = re.compile(r"\*?(?:\[(?:[^\[\]{}]|\{[^{}]*+\})*+\])*+")
+_SPACED_OPTION = re.compile(r"[ \t]*+(?:\r\n|[\r\n])?[ \t]*+\[(?:[^\[\]{}]|\{[^{}]*+\}){0,200}+\](?=\s*+[{\\])")
+ALIAS = re.compile(r"(\\[a-zA-Z]++)\}?\s*+\{\\(begin|end)\{(\w++\*?)\}\}")  # As \be is, for \begin{equation}.
+UNBRACED = {"input": re.compile(r" ++[^\s{}]++"), "tikz": re.compile(r"[^;]{0,2000}+;")}
+ADDRESS = re.compile(r"\{[^{}]*+\}")  # A per cent sign in it starts no comment.
 _BRACE = re.compile(r"\\.|(?:(?<=\s)%|%(?![0-9A-Fa-f]{2}))[^\r\n]*|[{}]", re.DOTALL)  # Not a URL's %20.
 _MATH_END = re.compile(r"\\[^)\]]|\$\$?|\\[)\]]|(?:\r\n|\r(?!\n)|\n)[ \t]*[\r\n]", re.DOTALL)
 
@@ -63,7 +68,7 @@ def after(pattern: re.Pattern[str], source: str, at: int) -> int:
 def after_arguments(source: str, at: int, most: int = 9, spaced: int = 1) -> int:
     """The first `spaced` of them may follow a space or a line break."""
     for number in range(most):
-        at = after(OPTION, source, at)
+        at = after(OPTION, source, after(_SPACED_OPTION, source, at) if number == 0 else at)
         at = after(BEFORE_ARGUMENT, source, at) if number < spaced else at
         if not source.startswith("{", at):
             break

@@ -21,9 +21,12 @@ _DRAFT_BORDER = "--text follows this line--"  # Emacs puts it in place of the bl
 # What follows is someone else's, or a patch. Each is tried on a line and the next.
 _END = re.compile(
     r"""-{3,}+\ ?(?:Original|Forwarded)\ message\ ?-{3,}\n|Begin\ forwarded\ message:\n|_{10,}+\n\*?(?:From|Von|De)\ ?:
-    |\*?From:.*\n\*?(?:Sent|Date):|diff\ -|Index:\ \S+\n|---\ \S.*\n\+\+\+\ |@@\ -\d|---\n(?:diff\ -|\ \S.*\|)""",
+    |\*?From:.*\n\*?(?:Sent|Date|To|Cc|Subject):|diff\ -
+    |Index:\ \S+\n|---\ \S.*\n\+\+\+\ |@@\ -\d|---\n(?:diff\ -|\ \S.*\|)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_DIFFSTAT = re.compile(r" \S+ +\| +(?:\d|Bin)| (?:create|delete) mode | \d+ files? changed")
+_AUTHOR = re.compile(r"(?:(?:From|Date): .*\n)++")  # A patch may start with its own.
 _SIGNATURE = re.compile(r"-- (?:[\r\n]|\Z)")
 
 
@@ -54,8 +57,14 @@ def _bodies(source: str) -> Iterator[tuple[int, str]]:
 
 
 def _kept(source: str, start: int, body: str) -> Iterator[Line]:
+    if "diff --git" in body and (author := _AUTHOR.match(body)):
+        start, body = start + author.end(), body[author.end() :]
     for line, following in pairwise([*lines(body, start), Line(len(source), "")]):
-        if _END.match(f"{line.text}\n{following.text}") or _SIGNATURE.match(source, line.start):
+        if (
+            _END.match(f"{line.text}\n{following.text}")
+            or _DIFFSTAT.match(line.text)
+            or _SIGNATURE.match(source, line.start)
+        ):
             return
         attribution = line.text.endswith(("wrote:", "writes:")) or (
             line.text.startswith("On ") and following.text.endswith("wrote:")

@@ -8,7 +8,7 @@ import pyromark
 from pyromark import Options
 
 from ..prose import Paragraph, Piece
-from . import html, plain
+from . import html
 from .collect import Collector
 from .markdown_dialects import twin_of
 
@@ -93,16 +93,17 @@ class _Reader:
     def _start(self, tag: str, detail: Any, start: int, end: int) -> None:
         self._end_block(tag)
         outer = self._opened[-1]
+        in_pre = tag in ("Paragraph", "Heading", "CodeBlock") and self._html.left_open(self.twin[start:end])
         if tag == "HtmlBlock" and not outer.quoted:
             self._html.read(self.twin, start, end)
             opened = sum(-1 if closes else 1 for closes in _COMPONENT.findall(self.twin, start, end))
             self._components = max(0, self._components + opened)
         elif tag == "CodeBlock" and self._components and detail == "Indented":  # In MDX, an indent makes no code.
-            self.prose.found += plain.from_lines(self.source, plain.lines(self.twin[start:end], start), escape=escape)
+            self._html.read(self.twin, start, end)
         is_its_target = tag == "Link" and _unpack(detail["link_type"])[0] not in _FREE_LINKS
         quotes = tag == "BlockQuote" and not _CALLOUT.match(self.source, start)
         self._opened.append(
-            _Context(outer.hidden or tag in _HIDDEN, outer.fixed or is_its_target, outer.quoted or quotes)
+            _Context(outer.hidden or in_pre or tag in _HIDDEN, outer.fixed or is_its_target, outer.quoted or quotes)
         )
 
     def _inline(self, kind: str, value: Any, start: int, end: int) -> None:

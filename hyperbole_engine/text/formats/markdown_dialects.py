@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from ..prose import PLACEHOLDER
 from .collect import Twin
+from .templates import CODE_SHORTCODE, FRONT_MATTER, MATHS_ENVIRONMENT
 
-# A blank line after the first mark makes it a rule.
-_FRONT_MATTER = re.compile(r"\n?(---|\+\+\+) *\n(?! *\n).*?(?<=\n)(?:\1|\.\.\.) *(?=\n|\Z)", re.DOTALL)
 _LINE = re.compile(r"(?m)^(?P<lead>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)*+)(?P<body>.*)")
 _FENCE = re.compile(r"(?P<marks>`{3,}+(?!.*`)|~{3,}+|:{3,}+) *+(?:\{(?P<directive>[\w:-]++)\})?")
 # What follows the name of these is prose too.
@@ -28,13 +27,13 @@ _NO_PROSE = re.compile(
 _MODULE = re.compile(
     r"""import +(?:[{*'"]|\w+(?:,| +from\b))|export +(?:[{*]|(?:const|let|var|default|function|async|class)\b)"""
 )
-_CODE_SHORTCODES = "highlight|code|codeblock|mermaid|math|katex|comment|capture|rawhtml"
 _INLINE = re.compile(
     rf"""(?P<code>\\[`{{$=%\[]|(?<!`)(?P<ticks>`++)(?:[^`\n]|\n(?!\ *\n)|`){{1,1000}}?(?<!`)(?P=ticks)(?!`))
-    | (?P<hidden>%%.{{0,20000}}?%%|\{{(?:\s*+/\*.{{0,5000}}?\*/){{1,5}}+\s*+\}}
-        | ^\{{\{{\w+\ `[^`]*+`\}}\}}|^\ *+\$\$.{{0,5000}}?\$\$(?=\ *$)
-        | \{{\{{[<%]\ *(?P<hugo>{_CODE_SHORTCODES})\b(?![^}}]*/\ *>).*?(?:\{{\{{[<%]\ */\ *(?P=hugo)\ *[>%]\}}\}}|\Z)
-        | \{{%-?\ *(?P<liquid>{_CODE_SHORTCODES})\b.*?(?:\{{%-?\ *end(?P=liquid)\ *-?%\}}|\Z))
+    | (?P<hidden>^\ *+%%.{{0,20000}}?%%|%%[^\n]{{0,2000}}?%%|\{{(?:\s*+/\*.{{0,5000}}?\*/){{1,5}}+\s*+\}}
+        | ^\{{\{{\w+\ `[^`]*+`\}}\}}
+        | ^\ *+\$\$(?:[^$]|\$(?!\$)){{0,5000}}+\$\$(?=\ *$)|{MATHS_ENVIRONMENT}|{CODE_SHORTCODE})
+    | (?P<tag></?[A-Z]\w*+\.[\w.]++[^<>]{{0,500}}+>|^\ *+<[A-Z]\w*+(?=[^<>]{{0,2000}}\n\ *+\n)[^<>]{{0,2000}}+>
+        | \{{%[^%]{{0,2000}}\n[^%]{{0,2000}}+%\}})
     | (?P<markup>(?<![=\w])==(?=[^\s=])|(?<=[^\s=])==(?![=\w])|\ \^[\w-]++\ *$
         | \{{[\w:-]++\}}(?=`)|\{{\ ?[.\#:][^{{}}\n]*+\}})
     | (?P<object>(?:!?\[\[[^\[\]\n]++\]\]|\[-?@[^\[\]]++\])(?![(\[])|\+\+[\w+-]{{1,40}}\+\+
@@ -57,7 +56,8 @@ class _Blocks:
     def __init__(self, twin: Twin) -> None:
         self.twin, self.code = twin, Twin(twin.text)
         self._fences: list[_Fence] = []
-        self._in_options = self._in_module = False
+        self._in_options = self._in_yaml = self._in_module = False
+        self._brackets = 0  # That the code of a module has open.
         self._shortcodes: list[tuple[int, int]] = []
 
     def read(self) -> list[tuple[int, int]]:
@@ -74,6 +74,9 @@ class _Blocks:
         while self._fences and body.strip() and not lead and self._fences[-1].column >= 2 and not _FENCE.match(body):
             self._fences.pop()  # Its list, quotation or admonition has ended.
         fence = self._fences[-1] if self._fences else None
+        if self._in_yaml or (self._in_options and body.strip() == "---"):
+            self._in_yaml, self._in_options = self._in_yaml != (body.strip() == "---"), False
+            return self._hide(start, end)
         self._in_options = self._in_options and bool(_OPTION.match(body))
         closes = fence and body.startswith(fence.marks) and not body.rstrip().strip(fence.marks[0])
         if fence and closes and len(lead) < fence.column + 4:
@@ -83,18 +86,23 @@ class _Blocks:
             self.code.paint(start, end)
         elif opening := _FENCE.match(body):
             self._open(opening, len(lead), start, end)
-        elif self._in_options or (self._in_module and body.strip()) or (not lead and _MODULE.match(body)):
+        elif (
+            self._in_options
+            or (self._in_module and (body.strip() or self._brackets > 0))
+            or (not lead and _MODULE.match(body))
+        ):
             self._in_module = not self._in_options
+            self._brackets += self._in_module * (sum(map(body.count, "({[")) - sum(map(body.count, ")}]")))
             self._hide(start, end)
         else:
-            self._in_module = False
+            self._in_module, self._brackets = False, 0
             self._prose(lead, body, start, end)
 
     def _open(self, opening: re.Match[str], column: int, start: int, end: int) -> None:
         directive = opening["directive"]
         holds_prose = bool(_PROSE_DIRECTIVES.fullmatch(directive)) if directive else opening["marks"][0] == ":"
         self._fences.append(_Fence(opening["marks"], column, holds_prose, [] if holds_prose else [(start, end)]))
-        self._in_options = holds_prose
+        self._in_options = holds_prose and bool(directive)
         self.code.paint(start, end)
         if holds_prose:  # An empty heading parts paragraphs, and has no words of its own.
             worded = directive and _WORDED_DIRECTIVES.fullmatch(directive)
@@ -119,7 +127,7 @@ class _Blocks:
 
 def twin_of(source: str) -> Twin:
     twin = Twin(source)
-    if front_matter := _FRONT_MATTER.match(twin.text):
+    if front_matter := FRONT_MATTER.match(twin.text):
         twin.paint(*front_matter.span())
     blocks = _Blocks(twin)
     shortcodes = blocks.read()
@@ -130,7 +138,7 @@ def twin_of(source: str) -> Twin:
             twin.paint(start, end) if alone and not twin.data[end : end + 80].split(b"\n")[0].strip() else twin.cut(
                 start, end
             )
-        elif match["markup"] or match["object"]:
+        elif match["markup"] or match["tag"] or match["object"]:
             twin.cut(start, end, PLACEHOLDER if match["object"] else "")
         elif match["address"]:  # People leave spaces in paths.
             twin.data[start:end] = twin.data[start:end].replace(b" ", b"?")

@@ -18,10 +18,14 @@ _SKIPPED = frozenset(
     footnote_reference citation export_snippet target radio_target subscript superscript tableel_table""".split()
 )
 _BLOCKS = frozenset("heading section list_item item_tag table_cell quote_block".split())
+_NOT_EXPORTED = re.compile(  # Output, and subtrees that are commented out.
+    r"(?mi)^ *+#\+results:.*\n *+:results:.*\n(?:(?! *+:end:).*\n){0,500}+ *+:end:"
+    r"|^(\*++) (?-i:COMMENT)\b.*(?:\n(?:\1\*.*|(?!\*++ ).*))*+"
+)
 _ONE_BREAK = re.compile(r"[^\r\n]*+(?:\r\n|[\r\n])[ \t]*+[^\r\n#:]*+")
 _MATHS = re.compile(
     r"\\\((?:[^\\]|\\(?![()]))*+\\\)|\\\[(?:[^\\]|\\(?![\[\]]))*+\\\]|\$[^$\s][^$\n]{0,200}+(?<! )\$"
-    r"|\\begin\{(\w+\*?)\}[\s\S]{0,5000}?\\end\{\1\}"
+    r"|\$\$[^$]++\$\$|(?<!\S)=[^\s=][^=\n]*+\n[^=\n]*+(?<! )=(?!\w)|\\begin\{(\w+\*?)\}[\s\S]{0,5000}?\\end\{\1\}"
 )
 
 
@@ -39,12 +43,15 @@ def _join(prose: Collector, start: int, quoted: bool) -> None:
 
 def paragraphs(source: str) -> Iterator[Paragraph]:
     twin = Twin(source)
-    for maths in _MATHS.finditer(source):
+    for hidden in _NOT_EXPORTED.finditer(twin.text):
+        twin.paint(*hidden.span())
+    for maths in _MATHS.finditer(twin.text):
         if "#+" not in maths[0]:
             twin.cut(*maths.span(), "it")
+    root = parse(tree_sitter_org.language(), twin)
     prose, quotes, in_heading = Collector(source, twin.cuts), 0, False
     linked_headings = "[[*" in source  # Other words would break such links.
-    for node, entering in walk(parse(tree_sitter_org.language(), twin), _OBJECTS | _SKIPPED):
+    for node, entering in walk(root, _OBJECTS | _SKIPPED):
         start, end = node.start_byte, min(node.end_byte, len(source))
         if node.type in _BLOCKS:
             prose.end(quotes > 0, fixed=in_heading and linked_headings)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -61,9 +61,7 @@ def _pieces(source: str, ranges: list[tuple[int, int]], protect: re.Pattern[str]
     return pieces + split_out(source, start, ranges[-1][1], protect)
 
 
-def from_lines(
-    source: str, kept: Iterable[Line], protect: re.Pattern[str] = PROTECTED, escape: Callable[[str], str] = str
-) -> Iterator[Paragraph]:
+def from_lines(source: str, kept: Iterable[Line], protect: re.Pattern[str] = PROTECTED) -> Iterator[Paragraph]:
     """Paragraphs from lines. To leave a line out, pass it with empty text."""
     ranges: list[tuple[int, int]] = []
     last, quoted = "", False
@@ -75,18 +73,18 @@ def from_lines(
         row = body.startswith("|")
         ended = row or last.lstrip().startswith("|") or _ends_paragraph(last, body)
         if ranges and (blank or lead["bullet"] or ended or bool(lead["quote"]) != quoted):
-            yield Paragraph(source, _pieces(source, ranges, protect), escape, quoted)
+            yield Paragraph(source, _pieces(source, ranges, protect), quoted=quoted)
             ranges = []
         if row:
             for cell in re.finditer(r"[^|]+", line.text):
                 if not _RULE.fullmatch(cell[0]):
                     pieces = split_out(source, line.start + cell.start(), line.start + cell.end(), protect)
-                    yield Paragraph(source, pieces, escape, bool(lead["quote"]))
+                    yield Paragraph(source, pieces, quoted=bool(lead["quote"]))
         elif not blank:
             ranges.append((line.start + lead.end(), line.start + len(line.text)))
             last, quoted = line.text, bool(lead["quote"])
     if ranges:
-        yield Paragraph(source, _pieces(source, ranges, protect), escape, quoted)
+        yield Paragraph(source, _pieces(source, ranges, protect), quoted=quoted)
 
 
 def paragraphs(source: str) -> Iterator[Paragraph]:

@@ -10,20 +10,24 @@ from ..prose import Paragraph
 from .collect import Collector, Twin
 from .trees import parse, walk
 
+# An admonition's text may start on its first line. Any other's arguments and options run to a blank line.
 _PROSE_DIRECTIVE = re.compile(
-    r"""(?m)^(?P<indent>\ *+)\.\.\ +(?:(?:note|tip|hint|warning|caution|danger|error|attention|important|seealso
-    |admonition|topic|sidebar|rubric|todo|centered)::|(?:version\w+|deprecated)::\ *\S*
-    |(?:only|container|tabs?|[a-z]+-tab|tab-\w+|dropdown|card|grid[\w-]*|figure|glossary|list-table|table|describe|option|envvar
-    |confval|(?:\w+:)?(?:function|class|method|attribute|data|exception|property|module|type|macro|member))::.*)
-    (?:\n(?P=indent)\ +:(?:class|name|alt|align|\w*widths?|height|scale|target|header-rows|stub-columns|type|default
-    |value|sync|no-?index\w*|synopsis|open):.*)*+(?=(?:.*\n\s*?(?P<body>\ *+)\S)?)""",
+    r"""(?m)^(?P<indent>\ *+)\.\.\ +(?:
+      (?:(?:note|tip|hint|warning|caution|danger|error|attention|important|seealso|admonition|topic|sidebar|rubric
+        |todo|centered)::|(?:version\w+|deprecated)::\ *\S*)(?:\n(?P=indent)\s+:(?:class|name):.*)*+
+    | (?:only|container|tabs?|(?!code-)[a-z]+-tab|tab-\w+|dropdown|card|grid[\w-]*|figure|glossary|list-table|table
+        |describe|option|envvar|confval|(?:\w+:)?(?:function|class|method|attribute|data|exception|property|module
+        |type|macro|member))::.*(?:\n(?P=indent)[\ \t]++\S.*)*+
+    )(?=(?:.*\n\s*?(?P<body>[\ \t]*+)\S)?)""",
     re.VERBOSE,
 )
+_TYPE_FIELD = re.compile(r"(?m)^ *+:(?:r|var)?type\b.*")
 _TABLE = re.compile(
     r"(?m)^ *+\+[-=+]++ *\n(?: *+[|+].*+\n?)++"
     r"|^ *+=++(?: ++=++)++ *\n(?:.*+\n){1,500}? *+=++(?: ++=++)++ *$(?!\n *\S)"
 )
 _BARE_LITERAL = re.compile(r"(?m)^( *+):: *+\n(?: *+\n|\1 .*+\n?)*+")  # The grammar takes it for a quotation.
+_AFTER_A_DIRECTIVE = re.compile(r"\.\. [\w:-]++.*\s*+\Z")  # Its body is no quotation, however it is indented.
 _CELL = re.compile(r"[^\s|+=-](?:[^\s|]| (?=[^\s|]))*+")
 _LITERAL = re.compile(r"``[^`]++``|(?::[\w:-]++:)?`[^`]++`_{0,2}")
 _PROSE = frozenset(["paragraph", "title", "term", "line"])
@@ -35,10 +39,11 @@ def _open_directives(twin: Twin) -> None:
     """One that holds prose becomes an item of a list, which holds whatever is indented under it."""
     for match in _PROSE_DIRECTIVE.finditer(twin.text):
         start, indent = match.end("indent"), len(match["indent"])
-        body = max(2, min(len(match["body"] or "") - indent, 6))
+        body = max(2, len(match["body"] or "") - indent)
         first_line = match[0][indent:].partition("\n")[0]
         twin.paint(start, match.end(), "*")
-        twin.cut(start + body, start + len(first_line))
+        if body < len(first_line):
+            twin.cut(start + body, start + len(first_line))
 
 
 def _take_tables(source: str, twin: Twin) -> list[Paragraph]:
@@ -79,13 +84,15 @@ def _inline(prose: Collector, block: Node) -> None:
 
 def paragraphs(source: str) -> Iterator[Paragraph]:
     twin = Twin(source)
-    for block in _BARE_LITERAL.finditer(twin.text):
+    twin.data[:] = twin.data.replace(b"\t", b" ")  # So that a column is a character.
+    for block in (*_BARE_LITERAL.finditer(twin.text), *_TYPE_FIELD.finditer(twin.text)):
         twin.paint(*block.span())
     cells = _take_tables(source, twin)
     _open_directives(twin)
+    root = parse(tree_sitter_rst.language(), twin)
     prose, quotes = Collector(source, twin.cuts), 0
-    for node, entering in walk(parse(tree_sitter_rst.language(), twin), _PROSE | _SKIPPED):
-        if node.type == "block_quote":
+    for node, entering in walk(root, _PROSE | _SKIPPED):
+        if node.type == "block_quote" and not _AFTER_A_DIRECTIVE.search(source[max(0, node.start_byte - 200) : node.start_byte]):
             quotes += 1 if entering else -1
         elif entering and node.type in _PROSE:
             _inline(prose, node)

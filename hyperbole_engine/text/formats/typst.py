@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 import typst_syntax
@@ -10,6 +11,7 @@ from ...errors import InputError
 from ..prose import Paragraph
 from .collect import Collector, Twin
 
+MAX_DEPTH = 200
 _STYLES = re.compile(r"(?:emph|strong|link|text|underline|highlight|smallcaps|strike|box)\b")
 _NOT_PROSE = re.compile(r"(?:raw|math|cite|bibliography)\b")
 _SHORTHANDS = {"~": " ", "--": "–", "---": "—", "...": "…"}
@@ -79,9 +81,18 @@ def _content(parent: Any, at: int) -> Iterator[tuple[Any, int]]:
         at += len(node)
 
 
+def _is_too_deep(source: str) -> bool:
+    """The parser recurses, and would take the process down with it."""
+    depths = accumulate(1 if bracket in "([{" else -1 for bracket in re.findall(r"[][(){}]", source))
+    operators = (len(re.findall(r"[-+*_^!.]", block)) for block in re.split(r"\n[ \t\r]*+\n|[,;]", source))
+    return max(depths, default=0) > MAX_DEPTH or max(operators) > 10 * MAX_DEPTH
+
+
 def paragraphs(source: str) -> Iterator[Paragraph]:
     reader = _Reader(source)
     try:
+        if _is_too_deep(source):
+            raise RecursionError
         reader.markup(typst_syntax.parse(Twin(source).text), 0)
     except RecursionError:
         raise InputError("the document is nested too deeply") from None

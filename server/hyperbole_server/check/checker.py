@@ -75,10 +75,7 @@ class Checker:
                         bar.update(
                             min(characters // 2, goal - bar.n)
                         )  # Most are read alone, and again with neighbours.
-                    positions = Positions(source.document.source)
-                    yield from (
-                        self._finding(source, positions, flag) for flag in flags(source.document, source.settings)
-                    )
+                    yield from self._findings_in(source)
                     self.checked += source.settings.flag != "none"
                 except InputError as error:
                     self._sources.fail_on(path, error)
@@ -86,16 +83,19 @@ class Checker:
                     return self._sources.fail(str(error))
                 bar.update(goal - bar.n)
 
-    def _fix(self, source: Source, positions: Positions, flag: Flag) -> Fix | None:
-        if not self._suggest or flag.span.kind != "hyperbole":
-            return None
+    def _findings_in(self, source: Source) -> Iterator[Finding]:
+        positions, found = Positions(source.document.source), flags(source.document, source.settings)
         request = Request("plain", 1, source.settings.avoid[-MAX_AVOID:])
-        for option in self._sources.engine().reviser(source.document, source.settings, request).options(flag):
-            start, end, text = option.edit
-            return Fix(Region.of(positions, start, end), positions.text[start:end], text)
-        return None
+        reviser = self._sources.engine().reviser(source.document, source.settings, request)
+        edits = reviser.best([flag for flag in found if self._suggest and flag.span.kind == "hyperbole"])
+        for flag in found:
+            edit = edits.get(flag)
+            fix = (
+                Fix(Region.of(positions, *edit[:2]), positions.text[edit.start : edit.end], edit.text) if edit else None
+            )
+            yield self._finding(source, positions, flag, fix)
 
-    def _finding(self, source: Source, positions: Positions, flag: Flag) -> Finding:
+    def _finding(self, source: Source, positions: Positions, flag: Flag, fix: Fix | None) -> Finding:
         region, span = Region.of(positions, flag.start, flag.end), flag.span
         left = max(positions.line_range(region.line - 1)[0], flag.start - EXCERPT)
         right = min(positions.line_range(region.end_line - 1)[1], flag.end + EXCERPT)
@@ -110,6 +110,6 @@ class Checker:
             advice=span.advice,
             key=flag.key,
             excerpt=(positions.text[left:right], flag.start - left, flag.end - left),
-            fix=self._fix(source, positions, flag),
+            fix=fix,
             project=source.project,
         )

@@ -1,6 +1,7 @@
 """The reports of `check`. Each returns how many findings there were."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -57,7 +58,7 @@ def baseline(findings: Iterable[Finding], errors: Sequence[str]) -> int:
 
 
 def _new_project(finding: Finding) -> Path:
-    folder = Path(finding.path).absolute().parent
+    folder = Path(os.path.abspath(finding.path)).parent
     root = repository_of(folder) or (Path.cwd() if folder.is_relative_to(Path.cwd()) else folder)
     if not (root / PROJECT_FILE).is_symlink():
         (root / PROJECT_FILE).touch()

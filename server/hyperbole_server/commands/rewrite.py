@@ -14,8 +14,8 @@ from hyperbole_engine.revise import Reviser
 from ..finding_files import STDIN
 from ..positions import Positions
 from ..rewriting.interactive import Session
-from ..rewriting.saving import encoded, patch, save
-from ..settings import read_figures
+from ..rewriting.saving import encoded, patch, refuse_unless_replaceable, save
+from ..settings import read_figures, read_project
 from ..sources import Source, Sources
 from ..terminal import ProgressBars, inert
 from .options import counted, document_options, figures_option, json_option, name_what_was_passed_over, open_sources
@@ -65,24 +65,41 @@ def _deliver(args: argparse.Namespace, source: Source, revision: Revision) -> No
     _tell_what_is_left(source, revision)
 
 
+def _refuse(problem: str) -> None:
+    """With its settings lost, a file that was meant to be left alone could be rewritten."""
+    raise InputError(f"it is unchanged, because of {problem.partition('; using the default')[0]}")
+
+
+def _ask(source: Source, session: Session) -> int:
+    text, count = session.run()
+    session.store_ignores()
+    try:
+        if count:
+            save(source, text)
+    except InputError:
+        print(f"\nWhat you accepted could not be saved. The text with those edits:\n\n{inert(text)}")
+        raise
+    return count
+
+
 def run(args: argparse.Namespace) -> int:
     if STDIN in args.paths and (args.write or args.interactive):
         raise InputError("--write and --interactive replace files: name one")
     if args.json and (args.diff or args.interactive):
         raise InputError("--json goes with --write, or alone")
     plain = args.level == "plain"
-    sources, finder = open_sources(args, "hyperbole" if plain else "literal", "all" if plain else "paragraph")
+    args.density = args.density or ("all" if plain else None)
+    sources, finder = open_sources(args, "hyperbole" if plain else "literal", "paragraph")
     edits = files = 0
-    for path in finder.files(args.paths):
+    for path in finder.files(args.paths, follow=any([args.diff, args.write, args.interactive, args.json])):
         session = None
         try:
             source = sources.open(path)
+            if args.write or args.interactive:
+                read_project(source.project, _refuse)
             if args.interactive:
-                session = Session(source, _reviser(args, sources, source))
-                text, count = session.run()
-                if count:
-                    save(source, text)
-                session.store_ignores()
+                refuse_unless_replaceable(path, source.data)
+                count = _ask(source, session := Session(source, _reviser(args, sources, source)))
             else:
                 revision = _reviser(args, sources, source).revise(progress=ProgressBars(only_on_a_terminal=True))
                 _deliver(args, source, revision)

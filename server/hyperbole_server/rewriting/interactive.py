@@ -62,9 +62,7 @@ class Session:
     def _questions(self, state: _State) -> Iterator[_Question]:
         """The next flag, after any shouting that comes before its sentence ends."""
         reviser = self._reviser
-        flag = next(
-            (flag for flag in reviser.findings() if flag.start >= state.at and flag.key not in state.ignored), None
-        )
+        flag = next((flag for flag in reviser.findings(state.at) if flag.key not in state.ignored), None)
         for item, edits in reviser.calming(
             state.calmed_to, flag.sentence.to_source()[1] if flag else len(state.document.source)
         ):
@@ -95,6 +93,8 @@ class Session:
         end = last.start + len(last.text) if last else question.end
         if last:
             self._reviser.note_used(last.text)
+            growth = len(last.text) - (last.end - last.start)
+            state = replace(state, calmed_to=state.calmed_to + growth * (state.calmed_to > last.start))
             state = replace(state, document=state.document.edited(edits), accepted=state.accepted + 1)
         return replace(state, at=end) if question.flag else replace(state, calmed_to=end)
 
@@ -110,7 +110,8 @@ class Session:
         elif answer[:1] == "s":
             self._history.append(self._after(state, question, []))
         elif answer[:1] == "i" and flag:
-            self._history.append(replace(self._after(state, question, []), ignored=(*state.ignored, flag.key)))
+            # The ignore holds only while its sentence keeps its words, so the rest of that is passed over.
+            self._history.append(replace(state, at=flag.sentence.to_source()[1], ignored=(*state.ignored, flag.key)))
         elif answer[:1] == "u" and len(self._history) > 1:
             self._history.pop()
         self.stopped = answer[:1] == "q"

@@ -29,7 +29,7 @@ def encoded(source: Source, text: str) -> bytes:
     raise InputError("its bytes cannot be written back as they are; it is unchanged")
 
 
-def _refuse_unless_replaceable(path: Path, data: bytes) -> os.stat_result:
+def refuse_unless_replaceable(path: Path, data: bytes) -> os.stat_result:
     status = path.stat()
     if not status.st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
         raise InputError("it is read-only, and is unchanged")
@@ -44,7 +44,7 @@ def save(source: Source, text: str) -> None:
     """The new file is whole on disk before it takes the old one's name. A link still leads to it."""
     data, path = encoded(source, text), source.path.resolve()
     try:
-        status = _refuse_unless_replaceable(path, source.data)
+        status = refuse_unless_replaceable(path, source.data)
         descriptor, name = tempfile.mkstemp(prefix=".hyperbole-", dir=path.parent)
         try:
             with os.fdopen(descriptor, "wb") as file:
@@ -55,7 +55,7 @@ def save(source: Source, text: str) -> None:
                 os.chown(name, status.st_uid, status.st_gid)
             shutil.copystat(path, name)
             os.utime(name)
-            _refuse_unless_replaceable(path, source.data)
+            refuse_unless_replaceable(path, source.data)
             os.replace(name, path)
         finally:
             with suppress(FileNotFoundError):

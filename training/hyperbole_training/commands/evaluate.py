@@ -46,7 +46,7 @@ def add_to(commands: Any) -> None:
 
     sheet = action("sheet", "write shuffled sheets for blind grading", run_sheet, ("test", "dev"))
     sheet.add_argument("--out", type=Path, required=True, metavar="DIR")
-    sheet.add_argument("--sets", nargs="+", choices=SETS, default=SETS[:4])
+    sheet.add_argument("--sets", nargs="+", choices=SETS, default=SETS[:-1])
     sheet.add_argument(
         "--rival", metavar="COMMAND", help="another release's `hyperbole`, whose rewrites are shuffled in"
     )

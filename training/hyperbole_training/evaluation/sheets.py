@@ -22,9 +22,11 @@ from ..corpus import Corpus
 from ..public import PublicData, Split, split_of
 from .overstatement import findings, read_documents
 
-SETS = ("hypo", "tone-down", "real", "findings", "corpus")
+SETS = ("hypo", "tone-down", "real", "findings", "passages", "heated", "corpus")
 UPWARD: tuple[Level, ...] = ("mild", "strong", "absurd")
 SAMPLE = 200
+WHOLE = ("passages", "heated")  # These go through `rewrite`, and their originals are graded too.
+WHOLE_SAMPLE = 50
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Item:
     clean81: bool = False
     chosen: tuple[int, int] | None = None  # The finding that was toned down.
     source: str | None = None
+    findings: tuple[int, int] | None = None  # In a whole text, before and after.
     row: int | None = None
     order: tuple[int, str] | None = None  # Its row and letter on the ordering sheet.
 
@@ -66,6 +69,16 @@ def flagged_real(engine: Engine, public: PublicData, split: Split, count: int) -
     return chosen
 
 
+def _promotional(corpus: Corpus, split: Split) -> list[str]:
+    """Real paragraphs with overstatement: first those of several sentences."""
+    ranges = {
+        (row.document, *corpus.document(row.document).paragraph_of(row)) for row in corpus.labelled(split) if row.marks
+    }
+    references = [f"{name}:{start}-{end}" for name, start, end in sorted(ranges) if end - start < 1000]
+    random.Random(0).shuffle(references)
+    return sorted(references, key=lambda reference: ". " not in corpus.sentence(reference))[:WHOLE_SAMPLE]
+
+
 def _requests(
     engine: Engine, corpus: Corpus, public: PublicData, split: Split, name: str
 ) -> Iterator[tuple[Item, str | None]]:
@@ -88,6 +101,11 @@ def _requests(
             reference = f"{line.document}:{line.start}-{line.end}"
             if corpus.sentence(reference) == flag.sentence.text and flag.phrase in flag.sentence.text:
                 yield Item(name, "shipped", reference, "plain", chosen=(flag.span.start, flag.span.end)), None
+    if name in WHOLE:
+        heated = [f"text:{line}" for line in corpus.sentences(f"eval/heated-{split}.txt")]
+        for reference in heated if name == "heated" else _promotional(corpus, split):
+            item = Item(name, "shipped", reference, "plain")
+            yield from [(item, None), (replace(item, system="original"), corpus.sentence(reference))]
     if name == "corpus":
         pairs = corpus.pairs(split)
         for i, pair in enumerate(random.Random(0).sample(pairs, min(len(pairs), 150))):
@@ -107,6 +125,12 @@ def _entries(item: Item, source: str, offers: Sequence[dict[str, Any]]) -> list[
         )
         for place, o in enumerate(offers[:most], 1)
     ] or [(item, source, None)]
+
+
+def _rewritten(engine: Engine, item: Item, source: str) -> Entry:
+    text = engine.rewrite(source).text
+    before, after = (sum(span.kind == "hyperbole" for span in engine.score(t).spans) for t in (source, text))
+    return replace(item, findings=(before, after)), source, text
 
 
 def _offers(engine: Engine, item: Item, source: str, ranker: RankerName) -> list[dict[str, Any]]:
@@ -154,11 +178,16 @@ def write_sheets(
         source = corpus.sentence(item.reference)
         if text:
             entries.append((item, source, text))
+        elif item.set in WHOLE:
+            entries.append(_rewritten(engine, item, source))
         else:
             entries += _entries(item, source, _offers(engine, item, source, ranker))
         progress("Suggesting", done, len(requests))
     if rival:
-        entries += _rival(rival, [(item, corpus.sentence(item.reference)) for item, text in requests if not text])
+        entries += _rival(
+            rival,
+            [(item, corpus.sentence(item.reference)) for item, text in requests if not text and item.set not in WHOLE],
+        )
 
     rng = random.Random(0)
     shown = sorted({(item.level == "plain", source, text) for item, source, text in entries if text})

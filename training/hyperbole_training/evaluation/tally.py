@@ -101,6 +101,8 @@ def tally(folder: Path) -> dict[str, Any]:
         }
         if name.endswith(("shipped", "rival")):
             report[name]["answered"] = share([bool(first.row) for (first,) in firsts])
+        if counts := [first.findings for (first,) in firsts if first.findings]:
+            report[name]["findings"] = {"before": sum(n for n, _ in counts), "after": sum(n for _, n in counts)}
         if name.startswith(("real strong", "real absurd")):
             report[name]["delightful"] = rate(firsts, lambda grade: grade == 3)
             report[name] |= _variety([first for (first,) in firsts if first.replacement])
