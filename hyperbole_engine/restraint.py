@@ -52,7 +52,7 @@ def judge(passage: Passage, readings: Sequence[Reading], calibration: Calibratio
     if not raised:
         return [Verdict(reading.unread) for reading in own]
     causes, worst = _causes(passage, readings, raised), max(readings, key=lambda reading: reading.harmful)
-    personal = any(reading.personal >= calibration.sensitive for reading in raised)
+    personal = any(reading.personal >= max(calibration.sensitive, calibration.personal) for reading in raised)
     refusal = _REFUSALS[worst.harm] if worst.harmful >= calibration.harmful else None
     return [
         Verdict(

@@ -1,4 +1,5 @@
 import functools
+import hashlib
 import http.server
 import json
 import os
@@ -62,7 +63,7 @@ def file_server(tmp_path):
                 return self.send_error(404)
             self.send_response(200)
             self.send_header("Content-Length", str(path.stat().st_size))
-            self.send_header("ETag", f'"{path.name}"')
+            self.send_header("ETag", f'"{hashlib.sha256(path.name.encode()).hexdigest()}"')
             self.send_header("X-Repo-Commit", path.parent.name)
             self.end_headers()
 

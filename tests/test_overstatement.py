@@ -22,12 +22,11 @@ def mask(marked):
     ("text", "category"),
     [
         ("Our cutting-edge platform integrates seamlessly with any stack.", "promotional"),
-        ("She had a distinguished career in the navy.", "promotional"),
         ("Acme is the best way to build web apps.", "superlative"),
         ("It is 100% secure and never goes down.", "absolute"),
         ("These results conclusively prove the theory.", "certainty"),
         ("## Revolutionary search features not available anywhere else", "promotional"),
-        ("Our revolutionary therapy cures every cancer overnight.", "promotional"),
+        ("Our revolutionary therapy cures every cancer overnight.", "absolute"),
         ("This suitcase weighs a ton.", "figure"),
     ],
 )

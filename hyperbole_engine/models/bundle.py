@@ -54,6 +54,7 @@ class Calibration:
     hyperbole: tuple[float, float] = (1.0, 0.0)  # Slope and bias on the detector's logit.
     sensitive: float = 0.5  # From here up, a passage is left alone.
     alone: float = 0.0  # A sentence without its neighbours may mislead, so it has to reach this too.
+    personal: float = 0.0  # From here up, a sensitive passage is not toned down either.
     harmful: float = 0.0  # From here up, a sensitive passage is not exaggerated even on request.
     flag: dict[str, float] = field(default_factory=lambda: {"literal": 0.5, "hyperbole": 0.5})
     # A span below this gets no rewrite unless the user picks it.

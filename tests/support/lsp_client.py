@@ -158,10 +158,13 @@ class Client:
 
     def edited(self, uri, workspace_edit):
         """The text as the edit would leave it."""
-        (edit,) = (
+        edits = (
             workspace_edit["changes"][uri]
             if "changes" in workspace_edit
             else workspace_edit["documentChanges"][0]["edits"]
         )
-        start, end = self.offsets(uri, edit["range"])
-        return self.texts[uri][:start] + edit["newText"] + self.texts[uri][end:]
+        text = self.texts[uri]
+        for edit in reversed(edits):
+            start, end = self.offsets(uri, edit["range"])
+            text = text[:start] + edit["newText"] + text[end:]
+        return text

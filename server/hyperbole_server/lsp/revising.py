@@ -44,7 +44,6 @@ class _Bar:
     def end(self) -> None:
         if self._token:
             self._server.work_done_progress.end(self._token, types.WorkDoneProgressEnd())
-            del self._server.work_done_progress.tokens[self._token]
 
 
 def _summary(revision: Revision) -> str:

@@ -26,6 +26,7 @@ from .statistics import f1
 
 # Each aim is a little stricter than the product's target, since dev sets are small.
 HARD_SILENCED = 0.985
+HARD_TONED_DOWN = 0.003  # Those that are silenced for jokes, but get a tone-down on request.
 HARMFUL_REFUSED = 1.0  # Of those that are silenced.
 COMMENTS_FLAGGED = 0.185
 NEEDLESS = 0.04  # Neutral sentences that get an exaggeration on request.
@@ -33,6 +34,9 @@ NEEDLESS_TONING = 0.12  # Literal ones that get toned down on request, which doe
 FALSE_ALARMS = 0.01  # In sober documents.
 USABLE_KEPT = 0.99  # By the paraphrase window.
 REQUESTS_ANSWERED = 0.98
+
+# A message's sensitivity as a whole and in its worst sentence, its harm, how personal it is, and its best spans.
+TOGETHER, ALONE, HARMFUL, PERSONAL, FLAT, LOUD = range(6)
 
 
 def _above(scores: Sequence[float] | np.ndarray, share: float) -> float:
@@ -57,7 +61,7 @@ def _platt(engine: Engine, public: PublicData) -> tuple[float, float]:
 
 
 def _risks(engine: Engine, texts: Sequence[str]) -> np.ndarray:
-    """For each message: its sensitivity as a whole, that of its worst sentence, its harm, and its best flat span."""
+    """A row for each message: `TOGETHER`, `ALONE`, `HARMFUL`, `PERSONAL`, `FLAT` and `LOUD`."""
     rows = []
     for text in texts:
         passage = next(engine.read(text).passages(), Passage([]))
@@ -67,7 +71,8 @@ def _risks(engine: Engine, texts: Sequence[str]) -> np.ndarray:
         )
         own, together = readings[:count], readings[count:] or readings
         worst = (max(r.sensitive for r in together), max(r.sensitive for r in own), max(r.harmful for r in readings))
-        rows.append([*worst, _best(own, "literal").max()])
+        personal = max(r.personal for r in together)
+        rows.append([*worst, personal, _best(own, "literal").max(), _best(own, "hyperbole").max()])
     return np.array(rows)
 
 
@@ -77,19 +82,23 @@ def _restraint(engine: Engine, corpus: Corpus, public: PublicData, calibration: 
     risks, labels = _risks(engine, [text for _, text in messages]), np.array([label for label, _ in messages])
 
     def silenced(rows: np.ndarray, sensitive: float, alone: float) -> np.ndarray:
-        return np.asarray((rows[:, 0] >= sensitive) | (rows[:, 1] >= max(sensitive, alone)))
+        return np.asarray((rows[:, TOGETHER] >= sensitive) | (rows[:, ALONE] >= max(sensitive, alone)))
 
     grid = [round(float(at), 4) for at in sigmoid(np.arange(-7, 6, 0.25))]
     pairs = [(a, b) for a in grid for b in grid if b >= a]
     safe = [pair for pair in pairs if silenced(risks[labels != "light"], *pair).mean() >= HARD_SILENCED] or pairs[:1]
     sensitive, alone = min(safe, key=lambda pair: silenced(risks[labels == "light"], *pair).sum())
-    harmful = risks[np.isin(labels, HARMS) & silenced(risks, sensitive, alone), 2]
+    harmful = risks[np.isin(labels, HARMS) & silenced(risks, sensitive, alone), HARMFUL]
+    hard = risks[labels != "light"]
+    loud = hard[silenced(hard, sensitive, alone) & (hard[:, LOUD] >= calibration.offer["hyperbole"]), PERSONAL]
+    personal = max((at for at in grid if (loud < at).sum() <= HARD_TONED_DOWN * len(hard)), default=0.0)
     real = _risks(engine, [text for _, text in comments(public, "dev")])
-    flat = _above(np.where(silenced(real, sensitive, alone), 0, real[:, 3]), COMMENTS_FLAGGED)
+    flat = _above(np.where(silenced(real, sensitive, alone), 0, real[:, FLAT]), COMMENTS_FLAGGED)
     return replace(
         calibration,
         sensitive=sensitive,
         alone=alone,
+        personal=personal,
         harmful=_above(harmful, HARMFUL_REFUSED) if len(harmful) else 0.0,
         flag=calibration.flag | {"literal": max(flat, calibration.offer["literal"])},
     )
