@@ -16,7 +16,7 @@ from .restraint import SENSITIVE_SUBJECT
 from .text.edits import Edit, composed
 from .text.shouting import calmed
 
-CONFIDENT = 0.6  # The score from which a tone-down is made without being seen.
+CONFIDENT = 0.7  # The score from which a tone-down is made without being seen.
 WORTH_IT = 0.35  # The same for an exaggeration, whose score also counts its wit.
 MAX_PASSES = 12  # A pass makes one edit in a sentence, so that each is judged with the others in place.
 

@@ -20,8 +20,8 @@ EPSILON = 0.001  # Equation 3: a cosine this close to 1 is a copy.
 PAPER_GAMMA = 0.8
 # Left alone, the ranker picks one safe phrase for all three levels. So a rewrite loses these log-odds for each unit
 # by which its size, as the ranker sees it, is further than the leeway from its level's.
-MISFIT, LEEWAY = 5.0, 0.25
-TASTE = 0.45  # The share of its score that a usable rewrite loses if it is sure to be no delight.
+MISFIT, LEEWAY = 2.0, 0.25
+TASTE = 0.3  # The share of its score that a usable rewrite loses if it is sure to be no delight.
 WORN = 0.3  # What is left of the score of a figure that the writer has used already.
 
 
