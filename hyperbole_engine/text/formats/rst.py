@@ -92,7 +92,9 @@ def paragraphs(source: str) -> Iterator[Paragraph]:
     root = parse(tree_sitter_rst.language(), twin)
     prose, quotes = Collector(source, twin.cuts), 0
     for node, entering in walk(root, _PROSE | _SKIPPED):
-        if node.type == "block_quote" and not _AFTER_A_DIRECTIVE.search(source[max(0, node.start_byte - 200) : node.start_byte]):
+        if node.type == "block_quote" and not _AFTER_A_DIRECTIVE.search(
+            source[max(0, node.start_byte - 200) : node.start_byte]
+        ):
             quotes += 1 if entering else -1
         elif entering and node.type in _PROSE:
             _inline(prose, node)
