@@ -8,6 +8,7 @@ from .control import Cancel, Progress, never, silent, stop_if
 from .document import MAX_DOCUMENT, Document, Judged, Located
 from .flags import Flag, Policy, flags, is_exempt
 from .models.prompts import Mask
+from .pipeline.rewrite import CONFIDENT
 from .pipeline.seams import with_article
 from .places import NONE_GOOD_ENOUGH, Place, flagged_place
 from .records import Change, Left, Revision, Suggestion
@@ -16,8 +17,7 @@ from .restraint import SENSITIVE_SUBJECT
 from .text.edits import Edit, composed
 from .text.shouting import calmed
 
-CONFIDENT = 0.7  # The score from which a tone-down is made without being seen.
-WORTH_IT = 0.35  # The same for an exaggeration, whose score also counts its wit.
+WORTH_IT = 0.35  # The score from which an exaggeration is made without being seen. It also counts wit.
 MAX_PASSES = 12  # A pass makes one edit in a sentence, so that each is judged with the others in place.
 
 Rewrite = Callable[[Document, Place, Request, Cancel], list[Suggestion]]

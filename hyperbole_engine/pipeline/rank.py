@@ -79,9 +79,10 @@ def _misfit(level: Level, size: float) -> float:
 
 
 def _one_for_each_idea(scored: Sequence[Ranked]) -> list[Ranked]:
+    """Every tone-down stays, since the second reading may drop an idea's best wording and pass the next."""
     distinct: list[Ranked] = []
     for item in sorted(scored, key=lambda item: -item.score):
-        if not any(same_idea(item.candidate, other.candidate) for other in distinct):
+        if item.candidate.level == "plain" or not any(same_idea(item.candidate, other.candidate) for other in distinct):
             distinct.append(item)
     return distinct
 

@@ -1,6 +1,7 @@
 """Rewriting one sentence: mask, over-generate, rank, and read the best again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..control import Cancel, never
 from ..models.prompts import Mask
@@ -12,7 +13,11 @@ from .mask import Reading, read
 from .method import method_of
 from .overgenerate import Candidate
 from .rank import Ranked
+from .shortlist import same_idea
 from .site import Site
+
+CONFIDENT = 0.7  # The score from which a tone-down is made without being seen.
+WIDE = 14  # Below that score it is sought again, as widely as for this many suggestions.
 
 
 class Rewriter:
@@ -22,7 +27,12 @@ class Rewriter:
 
     def rewrite(self, site: Site, request: Request, cancel: Cancel = never) -> list[Suggestion]:
         """Suggestions for the masks of one sentence, in that sentence's offsets."""
-        return self.best_of(self.method.overgenerate(site, request, cancel), site, request, cancel)
+        found = self.best_of(self.method.overgenerate(site, request, cancel), site, request, cancel)
+        if request.level != "plain" or request.quick or request.among > 1 or (found and found[0].score >= CONFIDENT):
+            return found
+        # The likeliest plain wordings are often flat ones, which the second reading drops.
+        wider = self.method.overgenerate(site, replace(request, n=max(request.n, WIDE)), cancel)
+        return self.best_of(wider, site, request, cancel) or found
 
     def best_of(
         self, candidates: Sequence[Candidate], site: Site, request: Request, cancel: Cancel = never
@@ -30,14 +40,18 @@ class Rewriter:
         ranked = self.method.rankers[request.ranker](candidates, site, cancel)
         if request.level == "plain":
             ranked = _each_span_first(ranked)
-        suggestions: list[Suggestion] = []
-        while ranked and (wanted := request.n - len(suggestions)):
+        kept: list[tuple[Ranked, Reading]] = []
+
+        def is_new(item: Ranked) -> bool:
+            return not any(same_idea(item.candidate, other.candidate) for other, _ in kept)
+
+        while (ranked := list(filter(is_new, ranked))) and (wanted := request.n - len(kept)):
             batch, ranked = ranked[:wanted], ranked[wanted:]
             readings = read(self._models, [item.candidate.sentence for item in batch], cancel)
             for item, after in zip(batch, readings, strict=True):
-                if self._passes_second_reading(item.candidate, site.reading, after):
-                    suggestions.append(_suggestion(item, after))
-        return sorted(suggestions, key=lambda suggestion: -suggestion.score)
+                if is_new(item) and self._passes_second_reading(item.candidate, site.reading, after):
+                    kept.append((item, after))
+        return sorted((_suggestion(*pair) for pair in kept), key=lambda suggestion: -suggestion.score)
 
     def _passes_second_reading(self, candidate: Candidate, before: Reading, after: Reading) -> bool:
         """A phrase that was toned down must earn no flag of either kind."""

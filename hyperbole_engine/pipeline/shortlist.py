@@ -57,12 +57,13 @@ def _distinct(candidates: Iterable[Candidate], size: int, per_idea: int) -> list
 
 
 def of_generated(candidates: Sequence[Candidate], site: Site, request: Request, size: int) -> list[Candidate]:
-    """The likeliest, taken from each mask in turn, with at most two of an idea."""
+    """The likeliest, taken from each mask in turn, with few of an idea."""
     queues: dict[Mask, list[Candidate]] = {}
     for candidate in sorted(candidates, key=lambda c: -c.log_prob / c.tokens**0.5):
         for fitted in _fitted(candidate, site, request):
             queues.setdefault(candidate.mask, []).append(fitted)
-    return _distinct(filter(None, chain.from_iterable(zip_longest(*queues.values()))), size, per_idea=2)
+    in_turn = filter(None, chain.from_iterable(zip_longest(*queues.values())))
+    return _distinct(in_turn, size, per_idea=6 if request.level == "plain" else 2)
 
 
 def of_retrieved(candidates: Iterable[Candidate], site: Site, request: Request, size: int) -> list[Candidate]:

@@ -16,7 +16,7 @@ _MULTIPLIED = re.compile(rf"(?:\btimes|\dx|\w+ly|\b(?:way|far|much|miles|years|m
 _NEGATIVE = re.compile(r"\b(?:never|not|no|none|nothing|nobody|cannot|wont|dont|cant|refuse\w*)\b|n't\b")
 _REFUSES = re.compile(
     r"\b(?:will|would|shall|won't|wouldn't|wont|going to|gonna|am not|i'm not|we're not)\b|'ll\b|'d\b"
-    r"|\b(?:never|not) (?:in|for|on|even|if|ever|again|a chance)\b|\bno (?:way|chance)\b"
+    r"|\b(?:never|not) (?:in|for|on|even|if|ever|once|again|a chance)\b|\bno (?:way|chance)\b"
 )
 _REFUSING_IDIOM = re.compile(r"dead body|pigs (?:\w+ )?fly|hell freezes|rather (?:die|eat)|\bsooner \w+|in your dreams")
 _HEDGE = re.compile(
