@@ -74,11 +74,9 @@ def best_places(document: Document, direction: Direction) -> list[Place]:
 
 
 def flagged_place(document: Document, flag: Flag) -> Place:
-    """A tone-down may also take the span's second extent."""
+    """A rewrite may also take the span's second extent."""
     item = next(item for item in document.judged(flag.start, flag.end) if item.sentence == flag.sentence)
-    if flag.span.kind == "hyperbole":
-        return _around(item, [flag.span], "down")
-    return Place(item, (Mask(item.sentence.text, flag.span.start, flag.span.end),), "up")
+    return _around(item, [flag.span], "down" if flag.span.kind == "hyperbole" else "up")
 
 
 def why_nothing(document: Document, direction: Direction) -> str:

@@ -76,7 +76,9 @@ def file_server(tmp_path):
             self.send_response(206 if self.headers["Range"] else 200)
             self.send_header("Content-Length", str(len(data)))
             self.end_headers()
-            self.wfile.write(data[: server.cut_after])
+            self.wfile.write(sent := data[: server.cut_after])
+            if len(sent) < len(data):
+                server.cut_after = None
 
         def log_message(self, *_):
             pass

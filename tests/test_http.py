@@ -15,7 +15,7 @@ import pytest
 from support.processes import http_server, hyperbole, wait_until
 
 FLAT = "The build takes a long time."
-SLOW = {"text": " ".join(f"Parcel {i} was very heavy." for i in range(4)), "n": 4}
+SLOW = {"text": " ".join(f"The {thing} was very good." for thing in ("soup", "film", "concert", "cake")), "n": 4}
 pytestmark = pytest.mark.usefixtures("installed")
 
 

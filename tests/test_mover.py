@@ -44,7 +44,7 @@ def train(folder, out, recipe):
 
 
 def tiny(model, new_model):
-    lines = (ROOT / f"training/recipes/tiny/{model}.toml").read_text().splitlines()
+    lines = (ROOT / f"training/recipes/tiny/{model}.toml").read_text().partition("[mix]")[0].splitlines()
     kept = [line for line in lines if not line.startswith(("model", "corpus", "public_data", "start_from"))]
     return "\n".join([f'model = "{new_model}"', *kept])
 

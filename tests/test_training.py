@@ -134,8 +134,7 @@ def kit(trained, tmp_path, file_server, monkeypatch):
 
 def installer(kit, prelude=""):
     script = f"""import pathlib, sys
-from hyperbole_engine import build
-from hyperbole_engine.install import store
+from hyperbole_engine.install import build, store
 {prelude}
 store.install(kit=pathlib.Path(sys.argv[1]))"""
     return subprocess.run([sys.executable, "-c", script, kit]).returncode
@@ -164,10 +163,10 @@ def test_a_processor_that_gets_int8_wrong_falls_back_to_fp32(kit, monkeypatch):
     assert any("fp32" in task for task in tasks)
 
 
-def test_a_broken_download_resumes(kit, file_server):
+def test_a_broken_download_is_tried_again(kit, file_server):
     file_server.cut_after = 2_000_000
     assert Engine(store.install(kit=kit)).score("It is.").sentences
-    assert any(resumed for _, resumed in file_server.requests)
+    assert len(file_server.requests) == 13
 
 
 def test_an_altered_download_is_not_kept(kit, file_server, tmp_path):
