@@ -108,6 +108,7 @@ def test_reported_faults(engine, name, line_end):
         ),
         ("asciidoc", "Title\n-----\n\nYes.\n\n[mermaid]\nno\n\n|===\n|A\nl|no\n|===", ["Title", "Yes.", "A"]),
         ("org", "* COMMENT no\nno\n** no\n* Yes\n#+RESULTS:\n:results:\nno\n:end:\n\nA $$\nno\n$$", ["Yes", "A it"]),
+        ("org", "Read it (see info:org#Capture).", ["Read it (see it)."]),
         ("mail", "Yes.\n\nFrom: A\nTo: B\n\nTheirs.", ["Yes."]),
         (
             "commit",

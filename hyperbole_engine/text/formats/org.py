@@ -27,6 +27,7 @@ _MATHS = re.compile(
     r"\\\((?:[^\\]|\\(?![()]))*+\\\)|\\\[(?:[^\\]|\\(?![\[\]]))*+\\\]|\$[^$\s][^$\n]{0,200}+(?<! )\$"
     r"|\$\$[^$]++\$\$|(?<!\S)=[^\s=][^=\n]*+\n[^=\n]*+(?<! )=(?!\w)|\\begin\{(\w+\*?)\}[\s\S]{0,5000}?\\end\{\1\}"
 )
+_BARE_LINK = re.compile(r"(?<![^\s(])(?:info|help|id|doi|elisp|shell|man):[\w#./-]*\w")  # Types that the grammar lacks.
 
 
 def _join(prose: Collector, start: int, quoted: bool) -> None:
@@ -48,6 +49,8 @@ def paragraphs(source: str) -> Iterator[Paragraph]:
     for maths in _MATHS.finditer(twin.text):
         if "#+" not in maths[0]:
             twin.cut(*maths.span(), "it")
+    for link in _BARE_LINK.finditer(twin.text):
+        twin.cut(*link.span(), "it")
     root = parse(tree_sitter_org.language(), twin)
     prose, quotes, in_heading = Collector(source, twin.cuts), 0, False
     linked_headings = "[[*" in source  # Other words would break such links.
