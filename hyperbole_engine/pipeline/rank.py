@@ -51,6 +51,7 @@ def in_window(cosine: float) -> bool:
 
 
 def _witnesses(candidate: Candidate) -> dict[str, float]:
+    """A retrieved figure has no log-probability: forcing it through the infiller chooses no better on dev data."""
     generated = {"log_prob": candidate.log_prob, "tokens": float(candidate.tokens)}
     plain, retrieved = float(candidate.level == "plain"), float(candidate.source != "generated")
     return {
