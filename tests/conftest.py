@@ -14,6 +14,7 @@ from hyperbole_engine.install import store
 from hyperbole_server.cli import main
 from hyperbole_training.corpus import Corpus
 from hyperbole_training.public import split_of
+from support.extension import pages
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200, database=None)
 settings.load_profile("seeded")
@@ -40,7 +41,7 @@ def engine(installed):
     return Engine()
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def program():
     """Finds a program that a test drives. CI installs them all, so there a missing one is a failure."""
 
@@ -50,6 +51,14 @@ def program():
         return shutil.which(name)
 
     return find
+
+
+@pytest.fixture(scope="session")
+def page_url(program, tmp_path_factory):
+    """With the extension built: the address of a local page of a real editor."""
+    program("npm")
+    with pages(tmp_path_factory.mktemp("pages")) as address:
+        yield address
 
 
 @pytest.fixture

@@ -109,6 +109,7 @@ Not read."""
             ["it see it.", "it in it it it ok"],
         ),
         ("chat", "Look ```not\nread``` here", ["Look it here"]),
+        ("chat", "i am tired\nwe left at the\r\nend, `a\nb` ok", ["i am tired", "we left at the", "end, it ok"]),
         (
             "latex",
             LATEX,

@@ -102,6 +102,12 @@ def test_beyond_loopback_it_needs_a_token():
     assert (result.returncode, "needs a token" in result.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("option", [("--allow-origin", "https://*.example.com"), ("--allow-host", "*.example.com")])
+def test_a_wildcard_is_refused(option):
+    result = hyperbole("serve", "--port", "0", *option)
+    assert (result.returncode, "has a wildcard" in result.stderr) == (2, True)
+
+
 def test_a_token_is_checked_sigterm_drains_and_no_text_is_logged():
     with (
         http_server(env={"HYPERBOLE_TOKEN": "sesame"}) as process,

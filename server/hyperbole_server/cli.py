@@ -10,12 +10,12 @@ from importlib.metadata import version
 
 from hyperbole_engine.errors import HyperboleError
 
-from .commands import check, models, rewrite, servers, text
+from .commands import browser, check, models, rewrite, servers, text
 from .terminal import complain
 
 TRAIN_EXTRA = {"torch", "transformers", "peft", "accelerate", "sentence_transformers", "sklearn"}
 TRAIN_EXTRA |= {"sacrebleu", "bert_score", "matplotlib"}
-SERVING = {"suggest", "score", "check", "rewrite", "lsp", "serve", "models"}
+SERVING = {"suggest", "score", "check", "rewrite", "lsp", "serve", "browser", "models"}
 RESEARCH = "hyperbole_training.commands"  # Adds the other commands, and is never imported to serve.
 
 
@@ -23,7 +23,7 @@ def parser(serving: bool) -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="hyperbole", description="Exaggerate flat phrases, or tone exaggerations down.")
     root.add_argument("--version", action="version", version=f"hyperbole {version('hyperbole')}")
     commands = root.add_subparsers(required=True, metavar="COMMAND", dest="command")
-    for module in (text, check, rewrite, servers, models, *([] if serving else [import_module(RESEARCH)])):
+    for module in (text, check, rewrite, servers, browser, models, *([] if serving else [import_module(RESEARCH)])):
         module.add_to(commands)
     return root
 

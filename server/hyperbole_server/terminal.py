@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from typing import Any
+from typing import Any, BinaryIO
 
 from tqdm import tqdm
 
@@ -24,6 +24,13 @@ def marked(text: str, start: int, end: int, colour: str) -> str:
 
 def complain(message: str) -> None:
     tqdm.write(f"hyperbole: {inert(message)}", file=sys.stderr)
+
+
+def own_standard_output() -> BinaryIO:
+    """For a protocol, before any import can print: from now on all else goes to standard error."""
+    out = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return out
 
 
 class ProgressBars:

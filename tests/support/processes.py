@@ -15,6 +15,7 @@ import httpx
 ROOT = Path(__file__).parents[2]
 HYPERBOLE = str(Path(sys.executable).with_name("hyperbole"))
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 def hyperbole(*args, stdin=b"", env=None, cwd=None):
@@ -65,5 +66,4 @@ def chromium_path():
 
 
 def launch_chromium(playwright):
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    return playwright.chromium.launch(executable_path=chromium_path(), args=quiet)
+    return playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)

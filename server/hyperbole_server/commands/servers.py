@@ -9,6 +9,7 @@ from typing import Any
 
 from hyperbole_engine import Engine
 
+from ..terminal import own_standard_output
 from .options import engine_options, figures_option, open_engine, positive
 
 
@@ -34,9 +35,7 @@ def add_to(commands: Any) -> None:
 
 
 def run_lsp(args: argparse.Namespace) -> None:
-    # Before any import can print: the protocol gets standard output to itself, and all else goes to standard error.
-    out = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    out = own_standard_output()
     from ..lsp.features import create
     from ..lsp.transport import serve
 

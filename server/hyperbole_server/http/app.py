@@ -4,7 +4,6 @@ import asyncio
 import mimetypes
 import threading
 import time
-from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,22 +16,21 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from hyperbole_engine import Analysis, Engine, InputError, Revision, Rewrites
+from hyperbole_engine import Engine, InputError
 from hyperbole_engine.control import Cancel
 
-from .guard import Access, Gate, Limits
-from .schema import (
+from ..api.schema import (
     Problem,
-    Range,
+    Question,
     RewriteAnswer,
     RewriteRequest,
     ScoreAnswer,
     ScoreRequest,
     SuggestAnswer,
     SuggestRequest,
-    with_utf16,
 )
-from .turns import Turns
+from ..api.turns import Turns
+from .guard import Access, Gate, Limits
 
 PAGE = Path(__file__).with_name("page")
 CLIENT_GONE = 499  # nginx's number; nobody receives it.
@@ -73,9 +71,7 @@ class Service:
             "hyperbole_request_seconds", "With the wait in the queue.", ["route"], registry=self.registry
         )
 
-    async def answer(
-        self, request: Request, text: str, work: Callable[[Engine, Cancel], Analysis | Rewrites | Revision]
-    ) -> dict[str, Any]:
+    async def answer(self, request: Request, question: Question) -> dict[str, Any]:
         if self._queued >= self._max_queue:
             raise HTTPException(
                 429, f"the queue is full, with {self._max_queue} requests; try again", {"Retry-After": "1"}
@@ -85,7 +81,7 @@ class Service:
             self.loading_over.wait()
             if not self.engine:  # The server is stopping.
                 raise HTTPException(503, "the models did not load")
-            return with_utf16(work(self.engine, cancel), text)
+            return question.answer(self.engine, cancel)
 
         self._queued += 1
         began, result = time.monotonic(), asyncio.create_task(self.turns.do(job))
@@ -147,24 +143,17 @@ def create(service: Service, access: Access) -> FastAPI:
     @app.post("/v1/score", response_model=ScoreAnswer, responses=_PROBLEMS, dependencies=documented)
     async def score(body: ScoreRequest, request: Request) -> Any:
         """How likely each sentence is to exaggerate, and the spans worth flagging."""
-        return await service.answer(
-            request, body.text, lambda engine, cancel: engine.score(body.text, format=body.format, cancel=cancel)
-        )
+        return await service.answer(request, body)
 
     @app.post("/v1/suggest", response_model=SuggestAnswer, responses=_PROBLEMS, dependencies=documented)
     async def suggest(body: SuggestRequest, request: Request) -> Any:
         """Rewrites, best first, each of one span. There may be none."""
-        options: dict[str, Any] = body.model_dump() | {
-            "span": (body.span.start, body.span.end) if isinstance(body.span, Range) else body.span
-        }
-        return await service.answer(request, body.text, lambda engine, cancel: engine.suggest(**options, cancel=cancel))
+        return await service.answer(request, body)
 
     @app.post("/v1/rewrite", response_model=RewriteAnswer, responses=_PROBLEMS, dependencies=documented)
     async def rewrite(body: RewriteRequest, request: Request) -> Any:
         """The whole text at a level, with its edits and the findings that were left."""
-        return await service.answer(
-            request, body.text, lambda engine, cancel: engine.rewrite(**body.model_dump(), cancel=cancel)
-        )
+        return await service.answer(request, body)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

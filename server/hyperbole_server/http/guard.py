@@ -42,11 +42,16 @@ class Access:
 
     @classmethod
     def for_address(cls, host: str, token: str | None, hosts: Sequence[str], origins: Sequence[str]) -> "Access":
+        token = (token or "").strip()  # HTTP drops the space around a header, so such a token could never match.
         if not token and not _is_loopback(host):
             raise InputError(f"other computers could reach {host}, so it needs a token: set HYPERBOLE_TOKEN")
         for origin in origins:
+            if "*" in origin:
+                raise InputError(f"{origin!r} has a wildcard; give --allow-origin once for each site")
             if "://" not in origin or urlsplit(origin).path not in ("", "/"):
                 raise InputError(f"{origin!r} is not an origin, such as https://chat.example.com")
+        if wildcard := next((name for name in hosts if "*" in name), None):
+            raise InputError(f"{wildcard!r} has a wildcard; give --allow-host once for each name")
         # Elsewhere its names are unknown unless given, and the token is what stops a rebound DNS name.
         any_host = not _is_loopback(host) and not hosts
         return cls(

@@ -1,143 +1,107 @@
-// The composer, and a worked example for a chat plugin. What any plugin needs:
-// use the *_utf16 offsets, abort a request that is outdated, check that the text is unchanged before
-// applying a rewrite, and put users' text in the page only as text nodes.
+// The composer: the extension's assistant and card, around a textarea, with the HTTP back end for an engine.
 
-const PAUSE = 250; // Milliseconds without typing.
-const MODIFIER = /Mac|iPad/.test(navigator.platform) ? "Control" : "Alt"; // Option with a digit types a character.
-const [message, underlines, rewrites, status, dial, meter, percent, unlock, token] = [
-  "message", "underlines", "rewrites", "status", "dial", "meter", "percent", "unlock", "token",
-].map((id) => document.getElementById(id));
+import { Locked, server } from "./server.js";
+import { Assistant } from "./shared/assistant.js";
+import { Card } from "./shared/card.js";
+import { setText } from "./shared/dom.js";
+import { commandOf } from "./shared/keys.js";
+import { Failure } from "./shared/questions.js";
+import { Textarea } from "./shared/textarea.js";
+import { Underlines } from "./shared/underlines.js";
 
-let analysis = { text: "", spans: [] };
-let asked = "";
-let pending = new AbortController();
-let timer;
-let recent = []; // Rewrites that were accepted: the server ranks them lower.
+/** @import { Ask } from "./shared/types.js" */
 
-async function post(route, body, signal) {
-  const headers = { "Content-Type": "application/json" };
-  if (token.value) headers.Authorization = `Bearer ${token.value}`;
-  const response = await fetch(`v1/${route}`, { method: "POST", headers, body: JSON.stringify(body), signal });
-  unlock.hidden = response.status !== 401;
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.detail);
-  return answer;
-}
+const DRAFT = "hyperbole draft"; // In the tab's own storage, which ends with the tab.
 
-function element(tag, ...children) {
-  const node = document.createElement(tag);
-  node.append(...children);
-  return node;
-}
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const message = /** @type {HTMLTextAreaElement} */ (byId("message"));
+const tokenBox = /** @type {HTMLInputElement} */ (byId("token"));
+const [unlock, verdict, copy] = [byId("unlock"), byId("verdict"), byId("copy")];
 
-// While new flags are on their way, those before the edit stay.
-function drawUnderlines() {
-  const text = message.value;
-  const parts = [];
-  let at = 0;
-  for (const { start_utf16: start, end_utf16: end, kind } of analysis.spans) {
-    if (start < at || !text.startsWith(analysis.text.slice(0, end))) continue;
-    parts.push(text.slice(at, start), Object.assign(element("mark", text.slice(start, end)), { className: kind }));
-    at = end;
-  }
-  underlines.replaceChildren(...parts, text.slice(at) + "\n");
-}
+let token = "";
+const post = server(() => token);
 
-function apply(text, suggestion) {
-  if (message.value !== text) return;
-  message.focus();
-  message.setSelectionRange(suggestion.start_utf16, suggestion.end_utf16);
-  document.execCommand("insertText", false, suggestion.replacement); // The only way that keeps the undo history.
-  recent = [...recent.slice(-29), suggestion.replacement];
-  status.textContent = `Replaced with “${suggestion.replacement}”.`;
-}
+/** @type {Ask} */
+const ask = (route, body, signal) =>
+  post(route, body, signal).catch((error) => {
+    if (error instanceof Locked) unlock.hidden = false;
+    throw error;
+  });
 
-function drawRewrites({ text, sentences, suggestions }) {
-  rewrites.replaceChildren(...suggestions.map((suggestion, index) => {
-    const { start_utf16: start, end_utf16: end } = suggestion;
-    const sentence = sentences.find((s) => start < s.end_utf16);
-    const button = element(
-      "button",
-      text.slice(sentence.start_utf16, start), element("strong", suggestion.replacement), text.slice(end, sentence.end_utf16),
-    );
-    button.setAttribute("aria-keyshortcuts", `${MODIFIER}+${index + 1}`);
-    button.addEventListener("click", () => apply(text, suggestion));
-    return element("li", button);
-  }));
-}
-
-// A selected phrase, else the flag under the cursor, else nothing: the server then picks. In code points.
-function chosenRange(level) {
-  const { value, selectionStart: start, selectionEnd: end } = message;
-  const points = (offset) => [...value.slice(0, offset)].length;
-  if (end > start && value.slice(start, end).trim() !== value.trim()) return { start: points(start), end: points(end) };
-  const kind = level === "plain" ? "hyperbole" : "literal";
-  const span = analysis.spans.find((s) => s.kind === kind && s.start_utf16 <= start && start <= s.end_utf16);
-  return span ? { start: span.start, end: span.end } : null;
-}
-
-function summary(answer) {
-  const flagged = analysis.spans.map((s) => `“${analysis.text.slice(s.start_utf16, s.end_utf16)}”`).slice(0, 5);
-  const count = answer.suggestions.length;
-  return (flagged.length ? `Flagged: ${flagged.join(", ")}. ` : "")
-    + (count ? `${count} rewrite${count > 1 ? "s" : ""}` : "Nothing to suggest") + (answer.notice ? `: ${answer.notice}.` : ".");
-}
-
-function forget() {
-  pending.abort();
-  pending = new AbortController();
-  asked = "";
-  rewrites.replaceChildren();
-}
-
-async function refresh() {
-  const text = message.value;
-  const level = dial.querySelector(":checked").value;
-  const question = () => JSON.stringify([text, level, chosenRange(level)]);
-  if (question() === asked) return;
-  forget();
-  const { signal } = pending;
-  try {
-    if (analysis.text !== text) {
-      analysis = await post("score", { text }, signal);
-      meter.value = analysis.score;
-      percent.textContent = text.trim() ? `${Math.round(analysis.score * 100)}%` : "–";
-      drawUnderlines();
-    }
-    asked = question();
-    const answer = await post("suggest", { text, level, recent, span: chosenRange(level) }, signal);
-    drawRewrites(answer);
-    status.textContent = text.trim() ? summary(answer) : "";
-  } catch (error) {
-    if (signal.aborted) return;
-    asked = "";
-    status.textContent = error instanceof TypeError ? "The server is not answering." : `No rewrites: ${error.message}.`;
-  }
-}
-
-function refreshSoon() {
-  clearTimeout(timer);
-  timer = setTimeout(refresh, PAUSE);
-}
-
-message.addEventListener("input", () => {
-  forget();
-  drawUnderlines();
-  refreshSoon();
+const field = new Textarea(message);
+const underlines = new Underlines();
+const card = new Card((command) => assistant.obey(command), true);
+const assistant = new Assistant(field, ask, (view) => {
+  card.show(view);
+  underlines.show(field, view.flags);
 });
-for (const event of ["selectionchange", "select", "keyup", "pointerup"]) message.addEventListener(event, refreshSoon);
-dial.addEventListener("change", refresh);
-unlock.addEventListener("submit", (event) => {
+
+/** The cursor goes back to the message only once the token is known to be right. @param {Event} event */
+async function tryToken(event) {
   event.preventDefault();
-  message.focus();
-  refresh();
-});
-document.addEventListener("keydown", (event) => {
-  const held = event.altKey !== event.ctrlKey && event.getModifierState(MODIFIER);
-  const button = held && rewrites.querySelectorAll("button")[event.code.replace("Digit", "") - 1];
-  if (button) {
-    event.preventDefault();
-    button.click();
+  token = tokenBox.value;
+  setText(verdict, "Checking…");
+  try {
+    await post("score", { text: "" }, AbortSignal.timeout(20_000));
+  } catch (error) {
+    const cause = error instanceof Failure ? error.message : "The server is not answering.";
+    setText(verdict, error instanceof Locked ? "That token is wrong." : cause);
+    tokenBox.focus();
+    tokenBox.select();
+    return;
   }
+  setText(verdict, "");
+  unlock.hidden = true;
+  message.focus();
+  assistant.refresh();
+}
+
+/** `navigator.clipboard` is absent where the page comes from another computer without TLS. */
+function copyMessage() {
+  const { start, end } = field.selection();
+  message.focus();
+  message.select();
+  setText(copy, document.execCommand("copy") ? "Copied" : "Not copied");
+  message.setSelectionRange(start, end);
+}
+
+/** A browser may be set to refuse storage, and the composer works without. @param {(tab: Storage) => void} use */
+function withStorage(use) {
+  try {
+    use(sessionStorage);
+  } catch {
+    byId("kept").hidden = true;
+  }
+}
+
+function changed() {
+  assistant.look();
+  assistant.soon();
+}
+
+byId("card").append(card.element, underlines.element);
+unlock.addEventListener("submit", tryToken);
+copy.addEventListener("click", copyMessage);
+message.addEventListener("input", () => {
+  withStorage((tab) => tab.setItem(DRAFT, message.value));
+  setText(copy, "Copy");
+  changed();
 });
-if (message.value) refresh(); // The browser has restored a draft.
+message.addEventListener("selectionchange", changed);
+for (const name of ["scroll", "resize"]) addEventListener(name, () => assistant.look(), true);
+new ResizeObserver(() => assistant.look()).observe(document.body);
+addEventListener("keydown", (event) => {
+  const command = commandOf(event, assistant.view);
+  if (!command) return;
+  event.preventDefault();
+  assistant.obey(command);
+});
+
+withStorage((tab) => {
+  message.value ||= tab.getItem(DRAFT) ?? "";
+});
+message.focus();
+assistant.mode = "open";
+assistant.refresh();
+ask("score", { text: "" }, AbortSignal.timeout(20_000)).catch(() => {}); // Shows at once whether a token is needed.

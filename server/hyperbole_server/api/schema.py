@@ -1,11 +1,13 @@
 """Requests and answers. An answer is the command line's record, with each offset in UTF-16 units too."""
 
+from abc import abstractmethod
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from hyperbole_engine import Analysis, Kind, Level, Revision, Rewrites
+from hyperbole_engine import Analysis, Engine, Kind, Level, Revision, Rewrites
+from hyperbole_engine.control import Cancel
 from hyperbole_engine.document import FORMATS
 from hyperbole_engine.engine import MAX_CHARACTERS
 from hyperbole_engine.flags import Density
@@ -32,12 +34,29 @@ class Range(Strict):
     end: Whole = Field(ge=0)
 
 
-class ScoreRequest(Strict):
+class Question(Strict):
     text: str = Field(max_length=MAX_CHARACTERS, examples=["The queue was long."])
     format: Literal[tuple(FORMATS)] = "chat"  # type: ignore[valid-type]
 
+    @abstractmethod
+    def put_to(self, engine: Engine, cancel: Cancel) -> Analysis | Rewrites | Revision: ...
 
-class SuggestRequest(ScoreRequest):
+    def answer(self, engine: Engine, cancel: Cancel) -> dict[str, Any]:
+        result = self.put_to(engine, cancel)
+        record = asdict(result)
+        for name in ("sentences", "spans", "suggestions", "edits", "left"):
+            positions = Positions(result.text if name == "left" else self.text, "utf-16")
+            for item in record.get(name, ()):
+                item.update(start_utf16=positions.units(item["start"]), end_utf16=positions.units(item["end"]))
+        return record
+
+
+class ScoreRequest(Question):
+    def put_to(self, engine: Engine, cancel: Cancel) -> Analysis:
+        return engine.score(**dict(self), cancel=cancel)
+
+
+class SuggestRequest(Question):
     level: Level = "strong"
     n: Whole = Field(3, ge=1, le=MAX_SUGGESTIONS)
     span: str | Range | None = Field(None, description="The phrase to rewrite, or its range.")
@@ -45,11 +64,19 @@ class SuggestRequest(ScoreRequest):
     recent: list[str] = Field([], max_length=MAX_RECENT, description="Replacements accepted lately; they rank lower.")
     ranker: RankerName = "learned"
 
+    def put_to(self, engine: Engine, cancel: Cancel) -> Rewrites:
+        span = (self.span.start, self.span.end) if isinstance(self.span, Range) else self.span
+        options: dict[str, Any] = dict(self, span=span)
+        return engine.suggest(**options, cancel=cancel)
 
-class RewriteRequest(ScoreRequest):
+
+class RewriteRequest(Question):
     level: Level = "plain"
     density: Density | None = Field(None, description="By default `all` at `plain`, and otherwise `paragraph`.")
     avoid: list[str] = Field([], max_length=MAX_AVOID)
+
+    def put_to(self, engine: Engine, cancel: Cancel) -> Revision:
+        return engine.rewrite(**dict(self), cancel=cancel)
 
 
 class Ranged(BaseModel):
@@ -114,12 +141,3 @@ class SuggestAnswer(Answer):
 
 class Problem(BaseModel):
     detail: str
-
-
-def with_utf16(result: Analysis | Rewrites | Revision, asked: str) -> dict[str, Any]:
-    record = asdict(result)
-    for name in ("sentences", "spans", "suggestions", "edits", "left"):
-        positions = Positions(result.text if name == "left" else asked, "utf-16")
-        for item in record.get(name, ()):
-            item.update(start_utf16=positions.units(item["start"]), end_utf16=positions.units(item["end"]))
-    return record

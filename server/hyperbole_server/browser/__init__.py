@@ -1,0 +1,1 @@
+"""The engine for the browser extension, by native messaging."""
