@@ -19,7 +19,7 @@ from .text.formats.dialect import Dialect
 from .text.formats.latex_syntax import inputs as latex_inputs
 from .text.passages import Located, Passage, passages
 from .text.prose import Paragraph, structure
-from .text.sentences import split_sentences
+from .text.words import folded
 
 __all__ = [
     "FORMATS",
@@ -87,7 +87,7 @@ class Document:
     @cached_property
     def lowered(self) -> str:
         """The source in lower case and on one line, in which to look for a figure that has been used."""
-        return " ".join(self.source.lower().replace("’", "'").split())
+        return " ".join(folded(self.source).split())
 
     @cached_property
     def _structure(self) -> str:
@@ -108,7 +108,7 @@ class Document:
     def _sentences(self, paragraph: Paragraph) -> list[Located]:
         text = paragraph.text
         if text not in self._splits:
-            self._splits[text] = [(start, end, text[start:end]) for start, end in split_sentences(text)]
+            self._splits[text] = [(start, end, text[start:end]) for start, end in self._detector.split(text)]
         return [Located(paragraph, *at) for at in self._splits[text]]
 
     def _passages_of(self, block: int, split: bool) -> list[Passage]:

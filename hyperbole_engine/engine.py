@@ -1,7 +1,9 @@
 """The engine's public face: whole texts in, records out."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from math import ceil
 from os import PathLike
@@ -13,16 +15,18 @@ from .document import Dialect, Document, Located
 from .errors import InputError
 from .figures import load_own
 from .flags import Density, Policy, flags
-from .install import install
+from .install import READINGS, cache_folder, install
 from .models.bundle import GRAPHS
 from .models.runtime import Models
 from .pipeline.detector import Detector
+from .pipeline.remembering import Remembering
 from .pipeline.rewrite import Rewriter
 from .pipeline.site import Site
 from .places import NONE_GOOD_ENOUGH, Direction, Place, best_places, chosen_place, find_phrase, why_nothing
 from .records import Analysis, Level, RankerName, Revision, Rewrites, Sentence, Suggestion
 from .request import MAX_RECENT, Request
 from .revise import Reviser
+from .text.words import folded
 
 MAX_CHARACTERS = 20_000  # For `score` and `suggest`. A longer text is opened as a document.
 FEW = 3  # Suggestions that a sentence is asked for, however many sentences share a request.
@@ -36,8 +40,8 @@ def check_length(text: str) -> None:
 class Engine:
     """Scores and rewrites English text. Equal calls give equal results, and threads may share an engine.
 
-    `models` is a bundle's folder. The default is the shipped bundle, which the first use downloads and
-    builds, reporting to `progress`. `figures` are files of the writer's own. Errors are subclasses of `HyperboleError`.
+    `models` is a bundle's folder. The default is the shipped bundle, whose models are downloaded and built when they
+    are first needed, reporting to `progress`. `figures` are files of the writer's own. Errors are `HyperboleError`s.
     """
 
     def __init__(
@@ -49,13 +53,29 @@ class Engine:
         progress: Progress = silent,
     ) -> None:
         self._figures = load_own([figures] if isinstance(figures, str | PathLike) else figures)
-        self.models = models if isinstance(models, Models) else Models(Path(models or install(progress)), threads)
+        if isinstance(models, Models):
+            self.models = models
+        elif models:
+            self.models = Models(Path(models), threads)
+        else:
+            self.models = Models(install(progress, only=["detector"]), threads, partial(install, progress))
         self.calibration = self.models.manifest.calibration
-        self.detector, self.rewriter = Detector(self.models), Rewriter(self.models)
+        self.detector = Detector(self.models)
+        self.rewriter = Rewriter(self.models, self.detector)
+
+    def remember_readings(self) -> None:
+        """Keep what is read of documents in the cache folder, for the next process. No text is kept."""
+        self.detector = Remembering(self.models, cache_folder() / READINGS)
+
+    def fetch_all(self) -> None:
+        """Download, build and check now what rewriting needs, so that no later call has to."""
+        self.models.require_all()
 
     def warm_up(self) -> None:
         """Load now what the first calls would otherwise wait for."""
-        self.suggest("Warming up feels slow.", span="slow")
+        self.fetch_all()
+        deque(self.load_gradually(), maxlen=0)
+        self.suggest("Warming up feels slow. It is brief.", span="slow")
 
     def load_gradually(self) -> Iterator[None]:
         """A model at each step, for a caller that has other work to fit in between."""
@@ -137,10 +157,12 @@ class Engine:
         return self.reviser(self.open(text, format), policy, request).revise(cancel=cancel, progress=progress)
 
     def reviser(self, document: Document, policy: Policy, request: Request) -> Reviser:
+        return Reviser(document, policy, request, self._unchecked, self._is_word)
+
+    def _is_word(self, word: str) -> bool:
+        """Whether it is commoner in lower case than in capitals."""
         prompts = self.models.prompts("detector")
-        return Reviser(
-            document, policy, request, self._unchecked, lambda word: prompts.rank(word) < prompts.rank(word.upper())
-        )
+        return prompts.rank(word) < prompts.rank(word.upper())
 
     def rewrites_at(
         self, document: Document, place: Place, request: Request, cancel: Cancel = never
@@ -156,8 +178,7 @@ class Engine:
         masks = [mask for mask in masks if sentence.editable(mask.start, mask.end)]
         if place.obstacle or not masks:
             return []
-        recent = (phrase.lower().replace("’", "'") for phrase in request.recent)
-        used = "\n".join([document.lowered, *recent]) if place.direction == "up" else ""
+        used = "\n".join([document.lowered, *map(folded, request.recent)]) if place.direction == "up" else ""
         site = Site(masks, place.at.reading, sentence.editable, used)
         return self.rewriter.rewrite(site, replace(request, figures=request.figures + self._figures), cancel)
 

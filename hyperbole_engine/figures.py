@@ -75,12 +75,17 @@ def write_bank(path: Path, figures: Iterable[Figure]) -> None:
     path.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), encoding="utf-8", newline="\n")
 
 
-def read_bank(path: Path) -> list[Figure]:
-    rows = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
-    return [
-        Figure(what, opposites, Frame(before, after), cast(Level, level), int(wit), general == "1", wording, subject)
-        for what, opposites, before, after, level, wit, general, wording, subject in rows
-    ]
+def read_bank(path: Path) -> dict[str, list[str]]:
+    """The lines of each core. A request needs few, so they are parsed only then."""
+    by_core: dict[str, list[str]] = {}
+    for line in path.read_text(encoding="utf-8").splitlines():
+        by_core.setdefault(line.partition("\t")[0], []).append(line)
+    return by_core
+
+
+def parse_figure(line: str) -> Figure:
+    what, opposites, before, after, level, wit, general, wording, subject = line.split("\t")
+    return Figure(what, opposites, Frame(before, after), cast(Level, level), int(wit), general == "1", wording, subject)
 
 
 def read_own(path: Path) -> tuple[tuple[Figure, ...], list[str]]:

@@ -22,7 +22,7 @@ class Request:
     recent: tuple[str, ...] = ()  # Replacements that were accepted lately. They rank lower.
     figures: tuple[Figure, ...] = ()  # The writer's own.
     quick: bool = False  # A third of the search, for a side dish.
-    among: int = 1  # The sentences that share a wider search.
+    among: int = 1  # The sentences that share the request, and so the width of its search.
 
     def __post_init__(self) -> None:
         if self.level not in LEVELS:

@@ -8,7 +8,7 @@ from .control import Cancel, Progress, never, silent, stop_if
 from .document import MAX_DOCUMENT, Document, Judged, Located
 from .flags import Flag, Policy, flags, is_exempt
 from .models.prompts import Mask
-from .pipeline.rewrite import CONFIDENT
+from .pipeline.rounds import CONFIDENT
 from .pipeline.seams import with_article
 from .places import NONE_GOOD_ENOUGH, Place, flagged_place
 from .records import Change, Left, Revision, Suggestion

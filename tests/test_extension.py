@@ -91,6 +91,18 @@ def test_a_rewrite_changes_the_phrase_alone_and_one_undo_restores_it(browser, wr
 
 
 @pytest.mark.parametrize("editor", EDITORS)
+def test_typing_goes_on_where_it_was(browser, write, editor):
+    page = write(editor, RANT)
+    for key in ("Alt+0", "Alt+9"):
+        page.keyboard.press(key)
+    (offer,) = browser.wait_for(page, "offers")
+    page.keyboard.press("Alt+1")
+    wait_until(lambda: "Rewritten" in (browser.look(page)["card"] or ""))
+    page.keyboard.type(" Bye")
+    expect_state(page, after(RANT, offer) + " Bye")
+
+
+@pytest.mark.parametrize("editor", EDITORS)
 def test_a_message_is_toned_down_by_keyboard_after_a_preview(browser, write, editor):
     page = write(editor, RANT)
     page.keyboard.press("Alt+0")
@@ -180,6 +192,19 @@ def test_secret_and_hidden_fields_are_never_read(browser, write, field):
     page.locator("input, textarea").first.focus()
     page.keyboard.type("It is slow.")
     assert browser.look(page) == NOTHING
+
+
+def test_a_box_is_read_whatever_its_channel_is_called_but_not_the_mail_that_it_quotes(browser, write):
+    page = write("contenteditable", FLAT)
+    page.locator(FIELD).evaluate(
+        """(field, text) => {
+          field.ariaLabel = "Message #secret-santa";
+          field.insertAdjacentHTML("beforeend", `<div class="gmail_quote">${text}</div>`);
+        }""",
+        "Our cache is a million times faster.",
+    )
+    page.keyboard.press("Alt+0")
+    wait_until(lambda: "Flagged: “a long time”." in browser.wait_for(page, "card"))
 
 
 def test_a_page_cannot_reach_the_engine(browser, page_url):

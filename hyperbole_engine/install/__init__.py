@@ -1,6 +1,6 @@
 """First use: fetching the base checkpoints, and building a bundle from them."""
 
 from .hub import cache_folder
-from .store import install, remove, stored
+from .store import READINGS, install, is_complete, remove, stored
 
-__all__ = ["cache_folder", "install", "remove", "stored"]
+__all__ = ["READINGS", "cache_folder", "install", "is_complete", "remove", "stored"]

@@ -2,7 +2,7 @@
 
 import errno
 import shutil
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,15 +10,18 @@ from filelock import FileLock, Timeout
 
 from ..control import Progress, silent
 from ..errors import DownloadError, InputError, ModelError
-from ..models.bundle import BUNDLE, SHIPPED, kit_id, open_bundle
-from .build import build_bundle
-from .hub import cache_folder
+from ..models.bundle import BUNDLE, GRAPHS, KIT, SHIPPED, Manifest, kit_id, open_bundle, verify
+from ..models.sessions import runtime_id
+from .build import add_models
+from .hub import WEIGHTS, base_folder, cache_folder
 from .selfcheck import DisagreementError
+
+READINGS = "readings"  # The folder of what `check` remembers.
 
 
 @dataclass(frozen=True)
 class Stored:
-    """`kind` is "bundle", "old bundle" (of another release), "base" or "probe states"."""
+    """`kind` is "bundle", "old bundle" (of another release or runtime), "base", "check cache" or "probe states"."""
 
     name: str
     kind: str
@@ -27,7 +30,7 @@ class Stored:
 
 
 def bundle_folder(kit: Path = SHIPPED) -> Path:
-    return cache_folder() / "bundles" / kit_id(kit)
+    return cache_folder() / "bundles" / f"{kit_id(kit)}-{runtime_id()}"
 
 
 def _lock(progress: Progress = silent) -> FileLock:
@@ -42,28 +45,59 @@ def _lock(progress: Progress = silent) -> FileLock:
     return lock
 
 
-def install(progress: Progress = silent, source: Path | None = None, repair: bool = False, kit: Path = SHIPPED) -> Path:
-    """The shipped models' bundle, built first if it is absent or, with `repair`, damaged."""
-    target = bundle_folder(kit)
-    if (target / BUNDLE).exists() and not repair:
-        return target
+def _built(folder: Path) -> set[str]:
+    return Manifest.read(folder / BUNDLE).built if (folder / BUNDLE).exists() else set()
+
+
+def is_complete() -> bool:
+    return _built(bundle_folder()) == GRAPHS.keys()
+
+
+def _for_another_runtime(target: Path, kit: Path, wanted: set[str]) -> Path | None:
+    """Such a bundle is right, only heavier on memory. So it serves where a new one would need the network."""
+    bases = Manifest.read(kit / KIT).bases
+    if all((base_folder(bases[model]) / WEIGHTS).exists() for model in wanted):
+        return None
+    return next((other for other in target.parent.glob(f"{kit_id(kit)}-*") if wanted <= _built(other)), None)
+
+
+def _forget_if_damaged(target: Path) -> None:
+    try:
+        manifest = open_bundle(target)
+        for name in manifest.files:
+            verify(target / name, manifest)
+    except ModelError:
+        (target / BUNDLE).unlink(missing_ok=True)
+
+
+def install(
+    progress: Progress = silent,
+    source: Path | None = None,
+    repair: bool = False,
+    kit: Path = SHIPPED,
+    only: Collection[str] = GRAPHS,
+) -> Path:
+    """The shipped bundle. Of `only` these models, any is built first that is absent or, with `repair`, damaged."""
+    target, wanted = bundle_folder(kit), set(only)
+    if not repair and (ready := target if wanted <= _built(target) else _for_another_runtime(target, kit, wanted)):
+        return ready
     try:
         with _lock(progress):
-            with suppress(ModelError):
-                open_bundle(target)
-                return target
-            try:
-                build_bundle(kit, target, "int8", progress, source)
-            except DisagreementError:
-                progress("int8 is not exact enough on this processor, so the slower fp32 will be used", 0, 0)
-                build_bundle(kit, target, "fp32", progress, source)
+            if repair:
+                _forget_if_damaged(target)
+            if missing := wanted - _built(target):
+                try:
+                    add_models(kit, target, "int8", missing, progress, source)
+                except DisagreementError:
+                    progress("int8 is not exact enough on this processor, so the slower fp32 will be used", 0, 0)
+                    add_models(kit, target, "fp32", missing, progress, source)
     except DownloadError as error:
         raise ModelError(
             f"{error}. The first use needs the network once: check the connection and try again, "
             "or run: hyperbole models install --from FOLDER"
         ) from error
     except OSError as error:
-        remedy = "free 2 GB there" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "make it writable"
+        remedy = "free 2.5 GB there" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "make it writable"
         raise ModelError(
             f"cannot install the models in {cache_folder()}: {error.strerror}; {remedy}, "
             "or set HYPERBOLE_CACHE to another folder, and try again"
@@ -80,6 +114,7 @@ def stored() -> list[Stored]:
     return [
         *(entry(path.name, "bundle" if path == current else "old bundle", path) for path in bundles),
         *(entry(path.name.replace("--", "/"), "base", path) for path in bases),
+        *(entry(path.name, "check cache", path) for path in cache_folder().glob(READINGS)),
         *(entry(path.name, "probe states", path) for path in sorted(cache_folder().glob("probes/*"))),
     ]
 

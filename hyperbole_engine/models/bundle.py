@@ -82,6 +82,11 @@ class Manifest:
     files: dict[str, tuple[int, str]] = field(default_factory=dict)  # Each one's fingerprint, in a bundle.
     mover: Mover = Mover()
 
+    @property
+    def built(self) -> set[str]:
+        """The models that a bundle has. The shipped one gains them as they are needed."""
+        return {model for model in GRAPHS if tokenizer_file(Path(), model).name in self.files}
+
     def write(self, path: Path) -> None:
         path.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=1) + "\n", encoding="utf-8")
 
@@ -137,18 +142,23 @@ def kit_id(kit: Path) -> str:
 
 
 def open_bundle(folder: Path) -> Manifest:
-    """The manifest, once every file that it lists is there and intact."""
+    """The manifest, once every file that it lists is there at its full size."""
     manifest = Manifest.read(folder / BUNDLE)
-    for name, expected in manifest.files.items():
+    for name, (size, _) in manifest.files.items():
         if not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
-        if fingerprint(folder / name) != expected:
+        if (folder / name).stat().st_size != size:
             raise damaged(folder, f"{name} is cut short or altered")
     return manifest
 
 
+def verify(path: Path, manifest: Manifest) -> None:
+    if fingerprint(path) != manifest.files[path.name]:
+        raise damaged(path.parent, f"{path.name} is cut short or altered")
+
+
 def fingerprint(path: Path) -> tuple[int, str]:
-    """Size and CRC-32, which is quick enough to check half a gigabyte at every start."""
+    """Size and CRC-32, which is quick enough to check whenever a file is loaded."""
     crc = 0
     with path.open("rb") as file:
         while chunk := file.read(1 << 20):

@@ -99,6 +99,9 @@ class Prompts:
         ids = self._words(word)
         return ids[0] if len(ids) == 1 else math.inf
 
+    def is_token(self, word: str) -> bool:
+        return len(self._words(word)) == 1
+
     def phrase(self, ids: list[int]) -> str:
         return str(self._tokenizer.decode(ids, skip_special_tokens=False)).strip()
 

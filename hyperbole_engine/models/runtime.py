@@ -1,19 +1,15 @@
 """A bundle's graphs on ONNX Runtime."""
 
-import os
 import threading
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..control import Cancel, never, stop_if
-from . import bundle
+from . import bundle, sessions
 from .prompts import MoverPrompts, Prompts
-
-SLOWER_FUSED = ["SkipLayerNormFusion"]  # That kernel takes longer than the two that it replaces.
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -28,67 +24,60 @@ def padded(rows: Sequence[Sequence[int]]) -> dict[str, np.ndarray]:
     return {"ids": ids, "mask": mask}
 
 
-def default_threads() -> int:
-    """Up to four; on more than two cores, one is left to the editor."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return cores if cores <= 2 else min(4, cores - 1)
-
-
-@cache
-def saturates() -> bool:
-    """Whether this processor adds pairs of unsigned-by-signed 8-bit products in 16 bits, as x86 without VNNI does."""
-    import onnx.parser
-    import onnxruntime
-
-    graph = """<ir_version: 9, opset_import: ["": 17]>
-        product (uint8[8, 8] a, int8[8, 8] b) => (int32[8, 8] c) { c = MatMulInteger(a, b) }"""
-    session = onnxruntime.InferenceSession(onnx.parser.parse_model(graph).SerializeToString())
-    (product,) = session.run(None, {"a": np.full((8, 8), 255, np.uint8), "b": np.full((8, 8), 127, np.int8)})
-    return bool((product != 8 * 255 * 127).any())
-
-
 class Models:
-    """Each graph is loaded when it is first used, so that scoring alone does not pay for the infiller."""
+    """Each file is checked and loaded when it is first used, so that scoring alone does not pay for the infiller.
+
+    `complete` builds the models that the folder does not have yet.
+    """
 
     batch_tokens = 256  # Larger batches are no quicker, and they delay a cancellation and hold more memory.
 
-    def __init__(self, folder: Path, threads: int | None = None) -> None:
+    def __init__(self, folder: Path, threads: int | None = None, complete: Callable[[], Path] | None = None) -> None:
         self.folder = folder
         self.manifest = bundle.open_bundle(folder)
         self._formats: dict[str, type[Prompts]] = {"infiller": MoverPrompts} if self.manifest.mover.patterns else {}
-        self._threads = threads or default_threads()
+        self._threads, self._complete = threads or sessions.default_threads(), complete
         self._sessions: dict[str, Any] = {}
         self._prompts: dict[tuple[object, ...], Prompts] = {}
-        self._loading = threading.Lock()
+        self._verified: set[str] = set()
+        self._loading = threading.RLock()
+
+    def has(self, name: str) -> bool:
+        """Whether the bundle has an intact file of that name, once it is complete."""
+        with self._loading:
+            if name not in self.manifest.files and self._complete:
+                self.folder = self._complete()
+                self.manifest, self._complete, self._verified = bundle.open_bundle(self.folder), None, set()
+            if name in self.manifest.files and name not in self._verified:
+                bundle.verify(self.folder / name, self.manifest)
+                self._verified.add(name)
+            return name in self._verified
+
+    def _require(self, *paths: Path) -> None:
+        if missing := next((path.name for path in paths if not self.has(path.name)), None):
+            raise bundle.damaged(self.folder, f"{missing} is missing")
+
+    def require_all(self) -> None:
+        self._require(*(bundle.tokenizer_file(self.folder, model) for model in bundle.GRAPHS))
+        self._require(*(self.folder / name for name in self.manifest.files))
 
     def prompts(self, model: str) -> Prompts:
-        path = bundle.tokenizer_file(self.folder, model)
+        name = bundle.tokenizer_file(self.folder, model).name
+        if name not in self._verified:
+            self._require(self.folder / name)
         kind = self._formats.get(model, Prompts)
-        content = kind, self.manifest.files[path.name]  # Models with the same tokenizer share it.
+        content = kind, self.manifest.files[name]  # Models with the same tokenizer share it.
         if content not in self._prompts:
-            self._prompts[content] = kind(path)
+            self._prompts[content] = kind(self.folder / name)
         return self._prompts[content]
 
     def session(self, graph: str) -> Any:
-        import onnxruntime  # Slow to import, and a server must answer before it is needed.
-
-        with self._loading:
-            if graph not in self._sessions:
-                options = onnxruntime.SessionOptions()
-                options.intra_op_num_threads = self._threads
-                options.log_severity_level = 3
-                # Each graph has its own threads: those of one that has finished must not spin against the next.
-                options.add_session_config_entry("session.force_spinning_stop", "1")
-                if graph == "decoder" and saturates():  # The other graphs' 7-bit weights cannot.
-                    options.add_session_config_entry("session.x64quantprecision", "1")  # Makes weights unsigned.
-                path = bundle.graph_file(self.folder, graph)
-                try:
-                    self._sessions[graph] = onnxruntime.InferenceSession(
-                        path, options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSED
-                    )
-                except Exception as error:  # ONNX Runtime's errors have no common base.
-                    raise bundle.damaged(self.folder, f"{path.name}: {error}") from error
-            return self._sessions[graph]
+        if graph not in self._sessions:  # One that is loaded need not wait for another's download.
+            with self._loading:
+                if graph not in self._sessions:
+                    self._require(bundle.graph_file(self.folder, graph), bundle.weights_file(self.folder, graph))
+                    self._sessions[graph] = sessions.start(self.folder, graph, self._threads)
+        return self._sessions[graph]
 
     def close(self) -> None:
         """Unmap the weights. Windows cannot move or delete a mapped file, and a traceback may keep this object."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..control import Cancel, never
 from ..models.runtime import Models
+from ..text.sentences import split_sentences
 from . import mask
 from .mask import Reading
 
@@ -18,6 +19,9 @@ class Detector:
         self._models = models
         self._readings: OrderedDict[str, Reading] = OrderedDict()
         self._lock = threading.Lock()
+
+    def split(self, paragraph: str) -> list[tuple[int, int]]:
+        return split_sentences(paragraph)
 
     def _known(self, text: str) -> Reading | None:
         with self._lock:

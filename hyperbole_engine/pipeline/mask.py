@@ -153,7 +153,7 @@ def read(models: Models, sentences: Sequence[str], cancel: Cancel = never) -> li
             or len((encoded := prompts.sentence(sentence))[0]) > MAX_SENTENCE_TOKENS
         ):
             readings[i] = Reading(unread=TOO_LONG)
-        elif not is_english(sentence):
+        elif not is_english(sentence, prompts.is_token):
             readings[i] = Reading(unread=NOT_ENGLISH)
         elif any(map(str.isalpha, sentence)):
             inputs[i] = encoded

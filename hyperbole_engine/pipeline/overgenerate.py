@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..models.prompts import Mask, Prompts
 from ..models.runtime import Models
 from ..records import Level, Source
 from ..request import Request
-from ..text.words import FUNCTION_WORDS, words
+from ..text.words import FUNCTION_WORDS, content_words, words
 
 MAX_TOKENS = 13
 BEAMS = 14  # Shared between a sentence's masks.
@@ -35,6 +36,10 @@ class Candidate:
     @property
     def sentence(self) -> str:
         return self.mask.fill(self.replacement)
+
+    @cached_property
+    def new_words(self) -> set[str]:
+        return content_words(self.replacement) - content_words(self.mask.sentence)
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,11 @@ def _survivors(prompts: Prompts, options: list[_Beam], width: int, floor: float)
 
 
 def overgenerate(
-    models: Models, requests: Sequence[tuple[Mask, Level]], widths: Sequence[int], cancel: Cancel = never
+    models: Models,
+    requests: Sequence[tuple[Mask, Level]],
+    widths: Sequence[int],
+    cancel: Cancel = never,
+    hopeless: float = HOPELESS,
 ) -> list[Candidate]:
     """Every phrase that a beam could well have ended with. Each request has its own number of beams."""
     prompts, decoding = models.prompts("infiller"), Decoding(models, requests)
@@ -96,7 +105,7 @@ def overgenerate(
         beams = [
             beam
             for request, width in enumerate(widths)
-            for beam in _survivors(prompts, options[request], width, best[request] - HOPELESS)
+            for beam in _survivors(prompts, options[request], width, best[request] - hopeless)
         ]
         if not beams or length == MAX_TOKENS:
             break

@@ -13,7 +13,6 @@ from ..models.runtime import Models, sigmoid
 from ..records import Level
 from .mask import read
 from .overgenerate import Candidate
-from .shortlist import same_idea
 from .site import Site
 
 EPSILON = 0.001  # Equation 3: a cosine this close to 1 is a copy.
@@ -29,7 +28,7 @@ WORN = 0.3  # What is left of the score of a figure that the writer has used alr
 class Ranked:
     candidate: Candidate
     score: float
-    paraphrase: float = 0.0
+    paraphrase: float | None = None  # Until it has passed the window.
 
 
 def paraphrase_scores(models: Models, candidates: Sequence[Candidate], cancel: Cancel = never) -> list[float]:
@@ -79,15 +78,6 @@ def _misfit(level: Level, size: float) -> float:
     return MISFIT * max(0.0, abs(size - SIZES[level]) - LEEWAY) if level in SIZES else 0.0
 
 
-def _one_for_each_idea(scored: Sequence[Ranked]) -> list[Ranked]:
-    """Every tone-down stays, since the second reading may drop an idea's best wording and pass the next."""
-    distinct: list[Ranked] = []
-    for item in sorted(scored, key=lambda item: -item.score):
-        if item.candidate.level == "plain" or not any(same_idea(item.candidate, other.candidate) for other in distinct):
-            distinct.append(item)
-    return distinct
-
-
 def _weighed(weights: dict[str, float], row: dict[str, float]) -> float:
     return sum(weights.get(name, 0) * value for name, value in row.items())
 
@@ -106,19 +96,26 @@ def preference(candidate: Candidate, row: dict[str, float], calibration: Calibra
 
 
 def learned(models: Models, candidates: Sequence[Candidate], site: Site, cancel: Cancel) -> list[Ranked]:
-    """Best first, one for each idea."""
     calibration, scored = models.manifest.calibration, []
     for candidate, row in zip(candidates, features(models, candidates, cancel), strict=True):
         if (score := preference(candidate, row, calibration)) is not None:
             worn = candidate.level != "plain" and site.is_worn(candidate.replacement)
             scored.append(Ranked(candidate, score * (WORN if worn else 1)))
-    leaders = _one_for_each_idea(scored)
-    # The window drops few, so only these are worth a cosine.
-    cosines = paraphrase_scores(models, [item.candidate for item in leaders], cancel)
+    return scored
+
+
+def windowed(models: Models, items: Sequence[Ranked], cancel: Cancel) -> list[Ranked]:
+    """Without copies and drift. After the learned ranker this drops few, so only the best are worth a cosine."""
+    if all(item.paraphrase is not None for item in items):
+        return list(items)
+    cosines, gamma = (
+        paraphrase_scores(models, [item.candidate for item in items], cancel),
+        models.manifest.calibration.gamma,
+    )
     return [
         replace(item, paraphrase=cosine)
-        for item, cosine in zip(leaders, cosines, strict=True)
-        if calibration.gamma[item.candidate.level] < cosine < 1 - EPSILON
+        for item, cosine in zip(items, cosines, strict=True)
+        if gamma[item.candidate.level] < cosine < 1 - EPSILON
     ]
 
 
@@ -135,4 +132,4 @@ def by_equation_3(
         Ranked(c, 1 - score if c.level == "plain" else score, cosine)
         for c, score, cosine in zip(candidates, scores, paraphrase_scores(models, candidates, cancel), strict=True)
     ]
-    return _one_for_each_idea([item for item in ranked if in_window(item.paraphrase)] or ranked)
+    return [item for item in ranked if in_window(item.paraphrase or 0)] or ranked

@@ -2,15 +2,15 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from ..control import Cancel, never
-from ..figures import Figure, Frame, core, read_bank
+from ..figures import Figure, Frame, core, parse_figure, read_bank
 from ..models.bundle import BANK, BANK_VECTORS
 from ..models.prompts import Mask
 from ..models.runtime import Models
@@ -29,18 +29,22 @@ _LINKING = frozenset("is are was were am be been feel feels felt look looks look
 _FOLLOWS_A_NOUN = re.compile(r"(?:\w+ enough|\w+er than|\w+ as|so|more|as) ")
 
 
-class Index:
-    """Figures by their core, with a vector for each core."""
+class Index(NamedTuple):
+    """A vector for each core, and the figures of the core in each row."""
 
-    def __init__(self, figures: Sequence[Figure], vectors: np.ndarray) -> None:
-        by_core: dict[str, list[Figure]] = {}
-        for figure in figures:
-            by_core.setdefault(figure.core, []).append(figure)
-        self.by_core, self.vectors = list(by_core.values()), vectors.astype(np.float32)
+    vectors: np.ndarray
+    figures: Callable[[int], Iterable[Figure]]
 
 
-def core_vectors(models: Models, figures: Sequence[Figure]) -> np.ndarray:
-    return models.embed(list(dict.fromkeys(figure.core for figure in figures))).astype(np.float16)
+def core_vectors(models: Models, cores: Sequence[str]) -> np.ndarray:
+    return models.embed(cores).astype(np.float16)
+
+
+def _index_of(models: Models, figures: Sequence[Figure]) -> Index:
+    cores = list(dict.fromkeys(figure.core for figure in figures))
+    return Index(
+        core_vectors(models, cores).astype(np.float32), lambda row: (f for f in figures if f.core == cores[row])
+    )
 
 
 class _Query(NamedTuple):
@@ -85,10 +89,12 @@ def _queries(mask: Mask) -> Iterator[_Query]:
 
 
 def _nearness(query: _Query, vector: np.ndarray, index: Index, level: Level) -> Iterator[tuple[float, Figure]]:
-    cosines, wanted, frame = index.vectors @ vector, core(query.part.phrase), query.frame
+    cosines = np.einsum("ij,j->i", index.vectors, vector)  # After `@`, the threads of BLAS spin against the ranker.
+    wanted, frame = core(query.part.phrase), query.frame
     subject = content_words(f"{query.mask.left} {query.mask.right}")
-    for row in np.argsort(-cosines, kind="stable")[:NEAREST_CORES]:
-        for figure in index.by_core[row] if cosines[row] >= FARTHEST else ():
+    near = np.flatnonzero(cosines >= FARTHEST)
+    for row in near[np.argsort(-cosines[near], kind="stable")[:NEAREST_CORES]]:
+        for figure in index.figures(row):
             if figure.level != level or wanted in figure.opposites.split("|"):
                 continue
             if query.noun_first and not _FOLLOWS_A_NOUN.match(figure.wording):
@@ -106,14 +112,15 @@ def _nearness(query: _Query, vector: np.ndarray, index: Index, level: Level) -> 
 class Retriever:
     def __init__(self, models: Models) -> None:
         self._models = models
-        self._own = lru_cache(maxsize=8)(lambda figures: Index(figures, core_vectors(models, figures)))
+        self._own = lru_cache(maxsize=8)(partial(_index_of, models))
 
     @cached_property
     def _bank(self) -> Index | None:
-        folder = self._models.folder
-        if BANK not in self._models.manifest.files:
+        if not (self._models.has(BANK) and self._models.has(BANK_VECTORS)):
             return None
-        return Index(read_bank(folder / BANK), load_file(folder / BANK_VECTORS)["cores"])
+        lines = list(read_bank(self._models.folder / BANK).values())
+        vectors = load_file(self._models.folder / BANK_VECTORS)["cores"].astype(np.float32)
+        return Index(vectors, lambda row: map(parse_figure, lines[row]))
 
     def retrieve(
         self, masks: Sequence[Mask], level: Level, own: tuple[Figure, ...], cancel: Cancel = never

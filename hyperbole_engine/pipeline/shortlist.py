@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 
 from ..models.prompts import Mask
+from ..records import Source
 from ..request import Request
-from ..text.words import content_words
 from . import guards
 from .overgenerate import Candidate
 from .seams import mended
@@ -20,13 +20,9 @@ _SCALE = re.compile(
 )
 
 
-def _new_words(candidate: Candidate) -> set[str]:
-    return content_words(candidate.replacement) - content_words(candidate.mask.sentence)
-
-
 def same_idea(a: Candidate, b: Candidate) -> bool:
     """Whether two rewrites share half of their new content words, or have nothing but scale."""
-    ours, theirs = _new_words(a), _new_words(b)
+    ours, theirs = a.new_words, b.new_words
     if not ours or not theirs:
         return a.sentence == b.sentence
     only_scale = a.level != "plain" and all(map(_SCALE.fullmatch, ours | theirs))
@@ -45,28 +41,29 @@ def _fitted(candidate: Candidate, site: Site, request: Request) -> Iterator[Cand
             yield replace(candidate, mask=mask, replacement=replacement)
 
 
-def _distinct(candidates: Iterable[Candidate], size: int, per_idea: int) -> list[Candidate]:
+def _distinct(candidates: Iterable[Candidate], per_idea: int) -> Iterator[Candidate]:
     chosen: list[Candidate] = []
     for candidate in candidates:
-        if len(chosen) == size:
-            break
         twins = [other for other in chosen if same_idea(candidate, other)]
         if len(twins) < per_idea and all(candidate.sentence != twin.sentence for twin in twins):
             chosen.append(candidate)
-    return chosen
+            yield candidate
 
 
-def of_generated(candidates: Sequence[Candidate], site: Site, request: Request, size: int) -> list[Candidate]:
-    """The likeliest, taken from each mask in turn, with few of an idea."""
+def _all_fitted(candidates: Iterable[Candidate], site: Site, request: Request) -> Iterator[Candidate]:
+    return (fitted for candidate in candidates for fitted in _fitted(candidate, site, request))
+
+
+def of_generated(candidates: Sequence[Candidate], site: Site, request: Request) -> Iterator[Candidate]:
+    """The likeliest first, taken from each mask in turn, with few of an idea."""
     queues: dict[Mask, list[Candidate]] = {}
     for candidate in sorted(candidates, key=lambda c: -c.log_prob / c.tokens**0.5):
-        for fitted in _fitted(candidate, site, request):
-            queues.setdefault(candidate.mask, []).append(fitted)
-    in_turn = filter(None, chain.from_iterable(zip_longest(*queues.values())))
-    return _distinct(in_turn, size, per_idea=6 if request.level == "plain" else 2)
+        queues.setdefault(candidate.mask, []).append(candidate)
+    in_turn = chain.from_iterable(zip_longest(*(_all_fitted(queue, site, request) for queue in queues.values())))
+    return _distinct(filter(None, in_turn), per_idea=6 if request.level == "plain" else 2)
 
 
-def of_retrieved(candidates: Iterable[Candidate], site: Site, request: Request, size: int) -> list[Candidate]:
-    """The first that the writer has not used already."""
-    fresh = (candidate for candidate in candidates if not site.is_worn(candidate.replacement))
-    return _distinct((fitted for c in fresh for fitted in _fitted(c, site, request)), size, per_idea=2)
+def of_retrieved(candidates: Iterable[Candidate], source: Source, site: Site, request: Request) -> Iterator[Candidate]:
+    """Those of one source that the writer has not used already."""
+    fresh = (c for c in candidates if c.source == source and not site.is_worn(c.replacement))
+    return _distinct(_all_fitted(fresh, site, request), per_idea=2)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..models.prompts import Mask
+from ..text.words import folded
 from .mask import Reading
 
 TELLING_WORDS = 3  # A figure's last words are what a reader remembers.
@@ -17,5 +18,5 @@ class Site:
     used: str = ""  # In lower case: the document, and what the writer has accepted lately.
 
     def is_worn(self, replacement: str) -> bool:
-        telling = " ".join(replacement.lower().replace("’", "'").split()[-TELLING_WORDS:])
+        telling = " ".join(folded(replacement).split()[-TELLING_WORDS:])
         return telling in self.used and telling not in self.masks[0].sentence.lower()

@@ -20,6 +20,7 @@ _UNFINISHED = re.compile(
     r"""|incl|excl|ft|lbs?|oz|hrs?|mins?|sec|resp|viz|est|ca|max|dept|ch|sect|ref)\.) *$"""
 )
 _LONG_RUN = re.compile(r"\S{40,}(?=\S\S)")  # spaCy takes quadratic time over a run of punctuation.
+_ONE_SENTENCE = re.compile(r"""[\w ,;:'"()%-]*+[.!?]*+ *""")  # It needs no spaCy, and so no wait for its import.
 _lock = threading.Lock()
 
 
@@ -49,7 +50,7 @@ def _starts(text: str) -> Iterator[int]:
 def _split(text: str) -> tuple[tuple[int, int], ...]:
     text = _LONG_RUN.sub(lambda run: "X" * len(run[0]), normalise(text))
     ranges = []
-    for start, end in pairwise(sorted({0, len(text), *_starts(text)})):
+    for start, end in pairwise(sorted({0, len(text), *(() if _ONE_SENTENCE.fullmatch(text) else _starts(text))})):
         if body := text[start:end].strip():
             first = text.index(body[0], start)
             ranges.append((first, first + len(body)))

@@ -24,9 +24,13 @@ _NUMBER = re.compile(
 )
 
 
+def folded(text: str) -> str:
+    """In lower case, with straight apostrophes."""
+    return text.lower().replace("’", "'")
+
+
 def words(text: str) -> list[str]:
-    """Lower-cased, with straight apostrophes."""
-    return WORD.findall(text.lower().replace("’", "'"))
+    return WORD.findall(folded(text))
 
 
 def figures(text: str) -> list[str]:

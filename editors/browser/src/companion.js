@@ -72,7 +72,6 @@ export class Companion {
     const assistant = this.#follow();
     if (!assistant) return;
     assistant.mode = "closed";
-    assistant.look();
     assistant.soon();
   }
 
@@ -90,10 +89,11 @@ export class Companion {
     const { view } = assistant;
     const command = view.open && commandOf(event, view);
     const toggles = (isShortcut(event) && event.code === "Digit0") || (view.open && event.key === "Escape");
-    if (command) assistant.obey(command);
-    else if (toggles) this.#toggle();
-    else return MOVES.test(event.key) ? assistant.soon("on a target") : this.#typed();
+    if (!command && !toggles) return MOVES.test(event.key) ? assistant.soon("on a target") : this.#typed();
     event.preventDefault();
     event.stopImmediatePropagation();
+    if (event.repeat) return; // A key that is held would take rewrites that nobody has read.
+    if (command) assistant.obey(command);
+    else this.#toggle();
   }
 }

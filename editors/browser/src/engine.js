@@ -15,6 +15,7 @@ const REST = 30_000; // Milliseconds after a failure in which typing does not st
 /** @type {Map<number, (outcome: Outcome) => void>} */ const waiting = new Map();
 /** @type {Set<(status: Status) => void>} */ export const watchers = new Set();
 let asked = 0;
+let crashedAt = -Infinity;
 let failedAt = -Infinity;
 
 /** @param {Outcome} outcome */
@@ -44,8 +45,12 @@ function receive(message) {
 function disconnected(closed) {
   const cause = (closed.error ?? chrome.runtime.lastError)?.message ?? "";
   port = null;
-  if (status.state === "ready") answerAll({ error: "The engine stopped. Starting it again…", passing: true });
-  else if (NOT_REGISTERED.test(cause)) become({ state: "missing" });
+  if (status.state === "ready") {
+    if (!waiting.size) return; // It was idle.
+    if (Date.now() - crashedAt < REST) become({ state: "failed", detail: "it keeps stopping, perhaps for lack of memory" });
+    else answerAll({ error: "The engine stopped. Starting it again…", passing: true });
+    crashedAt = Date.now();
+  } else if (NOT_REGISTERED.test(cause)) become({ state: "missing" });
   else if (status.state !== "failed") {
     become({ state: "failed", detail: "it ended as it started. Run “hyperbole browser install” again" });
   }

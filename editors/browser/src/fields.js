@@ -8,11 +8,11 @@ const SECRET =
 const PAYMENT = "[autocomplete*='cc-' i]";
 const SMALLEST = 8; // Pixels. Terminals and code editors take their keys through a speck of a textarea.
 
-/** What the page calls the field, in lower-case words. @param {HTMLElement} element */
+/** What the page calls the field, in lower-case words, less any channel or person that it names. @param {HTMLElement} element */
 function namesOf(element) {
   const attributes = ["name", "id", "autocomplete", "aria-label", "placeholder"].map((a) => element.getAttribute(a));
   const labels = element instanceof HTMLTextAreaElement ? [...element.labels].map((label) => label.textContent) : [];
-  const names = [...attributes, ...labels].join(" | ");
+  const names = [...attributes, ...labels].join(" | ").replace(/[#@]\S+/g, "");
   return names.replace(/(?<=[a-z])(?=[A-Z])|[-_]/g, " ").toLowerCase();
 }
 
@@ -22,7 +22,7 @@ export function mayRead(element) {
   const onPage = Math.min(width, height, right + scrollX, bottom + scrollY) >= SMALLEST;
   const shown = onPage && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
   const masked = /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
-  const secret = masked || SECRET.test(namesOf(element)) || element.closest("form")?.querySelector(PAYMENT);
+  const secret = masked || (!element.isContentEditable && SECRET.test(namesOf(element))) || element.closest("form")?.querySelector(PAYMENT);
   return shown && !secret && element.matches(":read-write");
 }
 

@@ -6,8 +6,11 @@
  */
 
 // What must stay as it is. It is read between backticks, as code is.
-const FIXED = "[contenteditable=false], a, code, img, [class*=mention i], [data-mention], [data-slate-void]";
-const UNREAD = "style, script, [data-slate-placeholder], .ProseMirror-separator";
+const FIXED = `[contenteditable=false], a, code, img, [data-slate-void],
+  [class*=mention i], [data-mention], ts-mention, [data-label^="@"], [data-label^="#"]`;
+// What is not text, or not the writer's: placeholders, and the mail that is answered or forwarded.
+const UNREAD = `style, script, [data-slate-placeholder], .ProseMirror-separator,
+  .gmail_quote, .gmail_signature, blockquote[type=cite]`;
 
 /** @param {Element} element */
 function standIn(element) {

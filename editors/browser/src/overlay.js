@@ -9,7 +9,8 @@ import overlayStyle from "./overlay.css";
 
 /** @import { Command, Field, View } from "#shared/types.js" */
 
-const GAP = 8; // Pixels, as is the next.
+const GAP = 8; // Pixels, as are the next.
+const TOOLBAR = 44; // Sites show one over a selection.
 const SHORT_FIELD = 160; // The card stays clear of a field up to this height, and of the phrase in a taller one.
 
 /** What the boxes around a field let one see of it. @param {Element} field */
@@ -60,10 +61,12 @@ export class Overlay {
     this.#card.show(view);
     if (!view.open) return;
     const [phrase] = field.rects([view.target ?? field.selection() ?? { start: 0, end: 0 }]).flat();
-    this.#placeCard(phrase?.left ?? box.left, box.height > SHORT_FIELD && phrase ? phrase : box);
+    const { top, bottom } = box.height > SHORT_FIELD && phrase ? phrase : box;
+    const selecting = view.target && !view.flags.some(({ start }) => start === view.target?.start);
+    this.#placeCard(phrase?.left ?? box.left, { top: top - (selecting ? TOOLBAR : 0), bottom });
   }
 
-  /** On the side that has more room. @param {number} left @param {DOMRect} clear */
+  /** On the side that has more room. @param {number} left @param {{ top: number, bottom: number }} clear */
   #placeCard(left, clear) {
     const card = this.#card.element;
     const [above, below] = [clear.top - 2 * GAP, innerHeight - clear.bottom - 2 * GAP];

@@ -21,12 +21,17 @@ async function showSite() {
   });
 }
 
-const port = chrome.runtime.connect();
-port.onMessage.addListener((status) => {
-  byId("status").textContent = explain(status);
-  byId("again").hidden = !["missing", "failed"].includes(status.state);
-});
-byId("again").addEventListener("click", () => port.postMessage("start"));
+/** A port of its own each time, since the browser may have put the background script to sleep. */
+function startEngine() {
+  const port = chrome.runtime.connect();
+  port.onMessage.addListener((status) => {
+    byId("status").textContent = explain(status);
+    byId("again").hidden = !["missing", "failed"].includes(status.state);
+  });
+  port.postMessage("start");
+}
+
+byId("again").addEventListener("click", startEngine);
 byId("key").textContent = `${MODIFIER}+0`;
-port.postMessage("start");
+startEngine();
 showSite();

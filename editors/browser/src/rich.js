@@ -1,8 +1,8 @@
 // A contenteditable element as a field, whichever editor runs it.
 
-import { applied } from "#shared/edits.js";
+import { applied, caretAfter } from "#shared/edits.js";
 import { flatten, offsetOf } from "./flatten.js";
-import { selectionIn, typeOver, undoTogether } from "./typist.js";
+import { select, selectionIn, typeOver, undoTogether } from "./typist.js";
 
 /** @import { Edit, Extent, Field } from "#shared/types.js" */
 /** @import { Run } from "./flatten.js" */
@@ -70,7 +70,7 @@ export class Rich {
   async write(edits) {
     this.#lastRewrite.abort();
     this.#lastRewrite = new AbortController();
-    const stages = [this.read()];
+    const [stages, caret] = [[this.read()], this.selection()?.end];
     for (const edit of edits.toReversed()) {
       const { text, runs } = flatten(this.element);
       const expected = applied(text, [edit]);
@@ -78,8 +78,18 @@ export class Rich {
       if (!(await this.#becomes(expected))) break;
       stages.push(expected);
     }
+    if (caret !== undefined && stages.length > edits.length) this.#putCaret(caretAfter(caret, edits));
     const until = AbortSignal.any([this.#switchedOff, this.#lastRewrite.signal]);
     if (stages.length > 2) undoTogether(this.element, () => this.read(), stages, until);
+  }
+
+  /** @param {number} offset */
+  #putCaret(offset) {
+    const run = flatten(this.element).runs.findLast(({ start }) => start <= offset);
+    if (!run) return;
+    const point = new Range();
+    point.setStart(run.node, Math.min(offset - run.start, run.node.length));
+    select(this.element, point);
   }
 
   /** @param {string} expected */

@@ -11,12 +11,17 @@ const editorMakes = (element, change) =>
 export const selectionIn = (element) =>
   /** @type {Document} */ (element.getRootNode()).getSelection?.() ?? getSelection();
 
-/** @param {HTMLElement} element @param {Range} range @param {string} data */
-export function typeOver(element, range, data) {
-  const targetRanges = [new StaticRange(range)];
+/** @param {HTMLElement} element @param {Range} range */
+export function select(element, range) {
   element.focus();
   selectionIn(element)?.setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
   document.dispatchEvent(new Event("selectionchange")); // The browser's own would come too late.
+}
+
+/** @param {HTMLElement} element @param {Range} range @param {string} data */
+export function typeOver(element, range, data) {
+  const targetRanges = [new StaticRange(range)];
+  select(element, range);
   if (!editorMakes(element, { inputType: "insertReplacementText", data, targetRanges })) {
     document.execCommand("insertText", false, data);
   }

@@ -44,14 +44,16 @@ def _own_folder() -> Path:
 
 
 def _settings_folder(browser: Browser) -> Path:
-    return platformdirs.user_config_path() / (browser.mac if sys.platform == "darwin" else browser.linux)
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support" / browser.mac
+    return platformdirs.user_config_path() / browser.linux
 
 
 def _is_installed(browser: Browser) -> bool:
     """On Windows, a key for a browser that is absent does no harm."""
     folders = [_settings_folder(browser)]
     if browser == FIREFOX:
-        folders += [Path.home() / ".mozilla", platformdirs.user_config_path() / "Firefox"]
+        folders += [Path.home() / ".mozilla", Path.home() / "Library/Application Support/Firefox"]
     return sys.platform == "win32" or bool(shutil.which(browser.program)) or any(map(Path.is_dir, folders))
 
 

@@ -19,6 +19,7 @@ def add_to(commands: Any) -> None:
     parser.add_argument("--format", choices=REPORTS, default="text", help="of the report (default: text)")
     parser.add_argument("--suggest", action="store_true", help="show a tone-down beside each finding")
     parser.add_argument("--baseline", action="store_true", help="ignore today's findings from now on")
+    parser.add_argument("--no-cache", action="store_true", help="read everything again, and remember nothing")
     document_options(parser)
     parser.set_defaults(run=run)
 
@@ -26,7 +27,7 @@ def add_to(commands: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.baseline:
         args.density = "all"  # Or the next best would take each one's place.
-    sources, finder = open_sources(args, args.flag)
+    sources, finder = open_sources(args, args.flag, remember=not args.no_cache)
     checker = Checker(sources, args.suggest)
     found = (baseline if args.baseline else REPORTS[args.format])(
         checker.findings(finder.files(args.paths)), sources.errors

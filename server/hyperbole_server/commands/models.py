@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hyperbole_engine import InputError
-from hyperbole_engine.install import cache_folder, install, remove, stored
+from hyperbole_engine.install import cache_folder, install, is_complete, remove, stored
 
 from ..terminal import ProgressBars
 from .options import json_option
@@ -26,7 +26,7 @@ def add_to(commands: Any) -> None:
     installing.set_defaults(run=run_install)
     removing = actions.add_parser("remove", help="delete bundles or base checkpoints")
     removing.add_argument("names", nargs="*", metavar="NAME")
-    removing.add_argument("--old", action="store_true", help="the bundles of other releases")
+    removing.add_argument("--old", action="store_true", help="the bundles of other releases and runtimes")
     removing.add_argument("--all", action="store_true", help="everything")
     removing.set_defaults(run=run_remove)
 
@@ -38,10 +38,12 @@ def show(args: argparse.Namespace) -> None:
         return
     print(f"In {cache_folder()}:")
     for item in items:
-        print(f"  {item.name:<42}{item.kind:<12}{item.bytes / 1e6:>7,.0f} MB")
-    print(f"  {'total':<54}{sum(item.bytes for item in items) / 1e6:>7,.0f} MB")
+        print(f"  {item.name:<56}{item.kind:<12}{item.bytes / 1e6:>7,.0f} MB")
+    print(f"  {'total':<68}{sum(item.bytes for item in items) / 1e6:>7,.0f} MB")
     if not any(item.kind == "bundle" for item in items):
         print("This release's bundle is not built yet. The first use builds it, as does: hyperbole models install")
+    elif not is_complete():
+        print("Only what scoring needs is here. The first rewrite fetches the rest, as does: hyperbole models install")
 
 
 def run_install(args: argparse.Namespace) -> None:

@@ -60,9 +60,17 @@ def document_options(parser: argparse.ArgumentParser) -> None:
     engine_options(parser)
 
 
-def open_sources(args: argparse.Namespace, flag: Kinds, density: Density = "all") -> tuple[Sources, Finder]:
+def open_sources(
+    args: argparse.Namespace, flag: Kinds, density: Density = "all", remember: bool = False
+) -> tuple[Sources, Finder]:
+    def load() -> Engine:
+        engine = open_engine(args)
+        if remember:
+            engine.remember_readings()
+        return engine
+
     overrides = {name: getattr(args, name) for name in ("sensitivity", "density") if getattr(args, name)}
-    sources = Sources(lambda: open_engine(args), flag, overrides, args.syntax, complain, density)
+    sources = Sources(load, flag, overrides, args.syntax, complain, density)
     return sources, Finder(args.exclude, sources.fail, sources.warn)
 
 

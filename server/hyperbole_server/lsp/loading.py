@@ -49,7 +49,8 @@ class Loader:
 
         def load(_: object) -> Engine:
             engine = self._open(progress=progress)
-            engine.score("Ready.")
+            engine.fetch_all()
+            engine.score("Ready. Set.")
             return engine
 
         try:

@@ -10,11 +10,11 @@ import onnx
 
 from hyperbole_engine import Engine
 from hyperbole_engine.models import bundle
+from hyperbole_engine.models.decoder import Decoding
 from hyperbole_engine.models.runtime import Models
-from hyperbole_engine.pipeline.overgenerate import beam_widths, overgenerate
 from hyperbole_engine.text.language import is_english
 
-from .workload import REQUEST, Workload, measure
+from .workload import BEAMS, REQUEST, STEPS, Workload, measure
 
 
 class Metered(Models):
@@ -46,6 +46,9 @@ class Metered(Models):
 def _metered(load: Workload, work: Callable[[Engine, Any], object], items: Iterable[Any]) -> dict[str, Any]:
     models, items = Metered(load), list(items)
     engine = Engine(models)
+    is_english("Load now", lambda word: False)  # Or the first sentence in doubt would count that loading as work.
+    if work is Engine.suggest:
+        engine.warm_up()  # The first sentence may not need every model.
     figures = measure(lambda item: work(engine, item), items, models.meters.clear)
     stages = {graph: models.stage(graph, len(items) - 1) for graph in models.meters}
     python = figures["mean_ms"] - sum(stage["ms"] for stage in stages.values())
@@ -53,13 +56,21 @@ def _metered(load: Workload, work: Callable[[Engine, Any], object], items: Itera
 
 
 def suggest(load: Workload) -> dict[str, Any]:
-    is_english("Load now")  # Or the first sentence in doubt would count the loading of its model as work.
     return _metered(load, Engine.suggest, load.sentences)
 
 
 def infill(load: Workload) -> dict[str, Any]:
-    def work(engine: Engine, masks: Any) -> object:
-        return overgenerate(engine.models, [(mask, REQUEST.level) for mask in masks], beam_widths(masks, REQUEST))
+    """A plain beam search, so that the peer's can be the same."""
+
+    def work(engine: Engine, masks: Any) -> None:
+        decoding, totals = Decoding(engine.models, [(masks[0], REQUEST.level)]), np.zeros(1, np.float32)
+        for step in range(1, STEPS + 1):
+            scores = totals[:, None] + decoding.log_probs
+            scores[:, engine.models.prompts("infiller").eos] = -np.inf
+            parents, tokens = np.divmod(np.argpartition(-scores, BEAMS, axis=None)[:BEAMS], scores.shape[1])
+            totals = scores[parents, tokens]
+            if step < STEPS:
+                decoding.step(parents.tolist(), tokens.tolist())
 
     return _metered(load, work, load.masks)
 

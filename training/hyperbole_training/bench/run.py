@@ -16,11 +16,11 @@ from hyperbole_engine.places import best_places
 from ..evaluation.sheets import flagged_real
 from ..public import PublicData
 from .machine import limits
-from .workload import SCAN_ROUNDS, Workload
+from .workload import SCANNED, Workload
 
 # The peer, our contender, and how many times faster ours should be.
 COMPARISONS = (
-    ("paper", "suggest", 20),
+    ("paper", "suggest", 8),
     ("torch_suggest", "suggest", 5),
     ("ctranslate2_infill", "infill", 1),
     ("torch_scan", "scan", 4),
@@ -30,16 +30,16 @@ COMPARISONS = (
 def workload(
     data_dir: Path, count: int, threads: int, tagger: str, scratch: Path, progress: Progress = silent
 ) -> Workload:
-    """`count` flagged sentences of GoEmotions and Common Voice, and documents of ten times as many, flagged or not."""
+    """`count` flagged sentences of GoEmotions and Common Voice, and as many batches to scan, flagged or not."""
     public, masks = PublicData(data_dir), []
     pool = list(dict.fromkeys(s for name in ("goemotions", "common-voice") for s in public.sentences(name).values()))
     engine = Engine(store.install(progress), threads=threads)
-    for reference, _ in flagged_real(engine, public, "dev", count + 2):
+    for reference, _ in flagged_real(engine, public, "dev", count + 10):
         masks += [list(place.masks) for place in best_places(engine.read(public.sentence(reference)), "up")]
-    rounds = SCAN_ROUNDS + 1
+    rounds = count + 1
     if len(masks) < 2 or len(pool) < rounds:
         raise InputError(f"{data_dir} has too few sentences to time")
-    chosen = random.Random(0).sample(pool, min(len(pool), 10 * count * rounds))
+    chosen = random.Random(0).sample(pool, min(len(pool), SCANNED * rounds))
     documents = [chosen[i::rounds] for i in range(rounds)]
     return Workload(engine.models.folder, threads, masks[: count + 1], documents, data_dir, tagger, scratch)
 

@@ -1,4 +1,4 @@
-"""Infilling in CTranslate2, with our weights, prefixes and beams."""
+"""Infilling in CTranslate2, with our weights and the same prefix, beams and steps."""
 
 import sys
 from collections.abc import Sequence
@@ -8,9 +8,8 @@ from tokenizers import Tokenizer
 
 from hyperbole_engine.models.bundle import tokenizer_file
 from hyperbole_engine.models.prompts import Mask, Prompts
-from hyperbole_engine.pipeline.overgenerate import MAX_TOKENS, beam_widths
 
-from .workload import REQUEST, Workload, lead_in, measure
+from .workload import BEAMS, STEPS, Workload, lead_in, measure
 
 
 def ctranslate2_infill(load: Workload) -> dict[str, Any]:
@@ -23,14 +22,15 @@ def ctranslate2_infill(load: Workload) -> dict[str, Any]:
     prompts, token = Prompts(path), Tokenizer.from_file(str(path)).id_to_token
 
     def work(masks: Sequence[Mask]) -> None:
-        width, leads = beam_widths(masks, REQUEST)[0], [lead_in(prompts, mask)[1:] for mask in masks]
+        lead = lead_in(prompts, masks[0])[1:]
         translator.translate_batch(
-            [list(map(token, prompts.source(mask))) for mask in masks],
-            [list(map(token, lead)) for lead in leads],
-            beam_size=width,
-            num_hypotheses=width,
+            [list(map(token, prompts.source(masks[0])))],
+            [list(map(token, lead))],
+            beam_size=BEAMS,
+            num_hypotheses=BEAMS,
             length_penalty=0,
-            max_decoding_length=max(map(len, leads)) + MAX_TOKENS + 1,
+            min_decoding_length=len(lead) + STEPS,
+            max_decoding_length=len(lead) + STEPS,
         )
 
     return measure(work, load.masks)

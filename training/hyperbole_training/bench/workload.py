@@ -15,7 +15,9 @@ from hyperbole_engine.request import Request
 
 T = TypeVar("T")
 REQUEST = Request()
-SCAN_ROUNDS = 5
+SCANNED = 32  # Sentences in a batch.
+BEAMS, STEPS = 6, 8  # Of the search that each decoder is given, with no pruning and no early end.
+FOR_A_95TH = 100  # Samples.
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ def measure(
     milliseconds = 1000 * np.array(seconds[1:])
     return {
         "median_ms": round(float(np.median(milliseconds)), 1),
-        "p95_ms": round(float(np.percentile(milliseconds, 95)), 1),
+        "p95_ms": round(float(np.percentile(milliseconds, 95)), 1) if len(milliseconds) >= FOR_A_95TH else None,
+        "samples": len(milliseconds),
         "mean_ms": round(float(milliseconds.mean()), 1),
         "peak_mb": _peak_megabytes(),
     }

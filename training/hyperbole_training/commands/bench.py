@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from hyperbole_engine.models.runtime import default_threads
+from hyperbole_engine.models.sessions import default_threads
 from hyperbole_server.terminal import ProgressBars, complain
 
 from .figures import show
@@ -14,7 +14,7 @@ from .options import data_option, json_option, positive, tagger_option, threads_
 
 def add_to(commands: Any) -> None:
     parser = commands.add_parser("bench", help="time the shipped models beside PyTorch and CTranslate2")
-    parser.add_argument("--sentences", type=positive, default=20, metavar="N", help="to rewrite (default: 20)")
+    parser.add_argument("--sentences", type=positive, default=100, metavar="N", help="to rewrite (default: 100)")
     for option in (threads_option, data_option, tagger_option, json_option):
         option(parser)
     parser.set_defaults(run=run_bench)

@@ -66,7 +66,9 @@ def unranked(engine: Engine, sentence: str, level: Level) -> list[Candidate]:
     if not places or places[0].at.sentence.text != sentence:
         return []
     method = engine.rewriter.method
-    return method.overgenerate(Site(method.mask(places[0].masks), places[0].at.reading), Request(level), never)
+    site = Site(method.mask(places[0].masks), places[0].at.reading)
+    rounds = method.overgenerate(site, Request(level, among=2), never)  # Without the wide search of last resort.
+    return [candidate for one in rounds for candidate in one.candidates]
 
 
 def read_requests(path: Path) -> list[tuple[str, Level]]:

@@ -75,27 +75,22 @@ function withStorage(use) {
   }
 }
 
-function changed() {
-  assistant.look();
-  assistant.soon();
-}
-
 byId("card").append(card.element, underlines.element);
 unlock.addEventListener("submit", tryToken);
 copy.addEventListener("click", copyMessage);
 message.addEventListener("input", () => {
   withStorage((tab) => tab.setItem(DRAFT, message.value));
   setText(copy, "Copy");
-  changed();
+  assistant.soon();
 });
-message.addEventListener("selectionchange", changed);
+message.addEventListener("selectionchange", () => assistant.soon());
 for (const name of ["scroll", "resize"]) addEventListener(name, () => assistant.look(), true);
 new ResizeObserver(() => assistant.look()).observe(document.body);
 addEventListener("keydown", (event) => {
   const command = commandOf(event, assistant.view);
   if (!command) return;
   event.preventDefault();
-  assistant.obey(command);
+  if (!event.repeat) assistant.obey(command);
 });
 
 withStorage((tab) => {

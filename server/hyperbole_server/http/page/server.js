@@ -16,6 +16,7 @@ function failureOf(status, detail) {
   if (status === 409 && typeof detail === "string") return new Failure(sentence(detail));
   if (status === 413) return new Failure("This text is too long for the server.");
   if (status === 429) return new Failure("The server is busy. Trying again…", true);
+  if (status === 500) return new Failure("The server failed on this text.");
   if (status >= 400 && status < 500) return new Failure("The server could not read this text.");
   return new Failure("The server is not answering. Trying again…", true);
 }

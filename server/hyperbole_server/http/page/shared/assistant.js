@@ -14,6 +14,7 @@ const RETRY = 2000;
 const PATIENCE = { phrase: 20_000, whole: 120_000 };
 const UNDO_GAP = 1050; // Quill and Lexical undo together all that happens within a second.
 const RECENT = 30;
+const IDLE = "Type, or click in the text, to have it read again.";
 
 export class Assistant {
   /** @type {Mode} */ mode = "closed";
@@ -25,6 +26,7 @@ export class Assistant {
   /** @type {Reply | null} */ #reply = null;
   /** @type {string[]} */ #recent = [];
   /** @type {ReturnType<typeof setTimeout> | undefined} */ #timer;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */ #retry;
   /** @type {AbortController | null} */ #pending = null;
   #selection = { start: 0, end: 0 };
   #text = "";
@@ -60,7 +62,9 @@ export class Assistant {
     const [analysis, target] = [this.#analysis, this.#target];
     const open = this.mode === "open" || (this.mode === "on a target" && !!target);
     const written = !!this.#text.trim();
-    const busy = written && !this.#failure && (!analysis || (open && !this.#reply));
+    const lacking = written && !this.#failure && (!analysis || (open && !this.#reply));
+    const busy = lacking && !!(this.#pending || this.#timer);
+    const progress = busy ? "Working…" : lacking ? IDLE : (this.#reply?.status ?? "");
     return {
       open,
       busy,
@@ -71,7 +75,7 @@ export class Assistant {
       selected: target?.by === "passage",
       level: this.#levelNow,
       reason: analysis && !this.#reply?.offers[0]?.whole ? reasonFor(analysis, target) : "",
-      status: this.#failure || `${this.#note} ${busy ? "Working…" : (this.#reply?.status ?? "")}`.trim(),
+      status: this.#failure || `${this.#note} ${progress}`.trim(),
       offers: this.#reply?.offers ?? [],
     };
   }
@@ -87,7 +91,7 @@ export class Assistant {
       this.#forget();
     }
     const place = JSON.stringify([this.#target?.start, this.#target?.end]);
-    if (place !== this.#place) this.#forget();
+    if (this.#analysis && place !== this.#place) this.#forget();
     this.#place = place;
     this.#show(this.view);
   }
@@ -96,24 +100,18 @@ export class Assistant {
   soon(mode, pause = PAUSE) {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      this.mode = mode ?? this.mode;
+      [this.#timer, this.mode] = [undefined, mode ?? this.mode];
       this.refresh();
     }, pause);
+    this.look();
   }
 
   /** Ask for whatever the view lacks. */
   async refresh() {
     this.look();
     if (this.#pending || this.#writing || this.#stopped) return;
-    const text = this.#text;
-    if (!this.#analysis) {
-      if (!text.trim() && !this.#failure) return;
-      const analysis = await this.#attempt(PATIENCE.phrase, (signal) => analyse(this.#ask, text, signal));
-      if (!analysis) return;
-      [this.#analysis, this.#flags] = [analysis, analysis.flags];
-      this.look();
-    }
-    if (this.view.open && text.trim() && !this.#reply) await this.#answer(PATIENCE.phrase, (s) => this.#suggest(s));
+    if (!(this.#text.trim() || this.#failure) || !(await this.#analysed())) return;
+    if (this.view.open && this.#text.trim() && !this.#reply) await this.#answer(PATIENCE.phrase, (s) => this.#suggest(s));
   }
 
   /** @param {Command} command */
@@ -126,6 +124,7 @@ export class Assistant {
       if (command.level !== "plain") this.#upward = command.level;
       return this.refresh();
     }
+    if (!(await this.#analysed())) return;
     const [text, target] = [this.#text, this.#target];
     const part = target?.by === "passage" ? target : { start: 0, end: text.length };
     this.#levelHere = command.whole === "down" ? "plain" : this.#upward;
@@ -139,7 +138,24 @@ export class Assistant {
     this.#forget();
   }
 
+  async #analysed() {
+    if (this.#analysis) return true;
+    const analysis = await this.#attempt(PATIENCE.phrase, (signal) => analyse(this.#ask, this.#text, signal));
+    if (!analysis) return false;
+    [this.#analysis, this.#flags] = [analysis, analysis.flags];
+    this.look();
+    return true;
+  }
+
+  /** For the same text only: one that the page has changed meanwhile was not the writer's to send. */
+  #retryLater() {
+    const text = this.#text;
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => this.#field.read() === text && this.refresh(), RETRY);
+  }
+
   #forget() {
+    clearTimeout(this.#retry);
     this.#pending?.abort();
     this.#pending = this.#reply = this.#levelHere = null;
   }
@@ -180,14 +196,14 @@ export class Assistant {
       return answer;
     } catch (error) {
       if (mine.signal.aborted) return null;
-      const unknown = late.aborted ? "The engine is taking too long. Trying again…" : "Something went wrong.";
-      const failure = error instanceof Failure ? error : new Failure(unknown, late.aborted);
+      const unknown = late.aborted ? "The engine took too long to answer." : "Something went wrong.";
+      const failure = error instanceof Failure ? error : new Failure(`${unknown} ${IDLE}`);
       this.#pending = null;
-      if (this.#analysis && !failure.passing) {
+      if (this.#analysis && !failure.passing && !late.aborted) {
         this.#reply = { offers: [], status: failure.message }; // Only this target is at fault.
       } else {
         [this.#failure, this.#analysis, this.#flags] = [failure.message, null, []];
-        if (failure.passing) this.soon(undefined, RETRY);
+        if (failure.passing) this.#retryLater();
       }
       this.#show(this.view);
       return null;
