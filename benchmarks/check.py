@@ -1,23 +1,25 @@
-"""`hyperbole check` on 100 files and on 1,000, of three sentences each, all different."""
+"""`hyperbole check` on trees of different files: the first time, and again from its cache."""
 
 import os
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from support.processes import HYPERBOLE
+from hyperbole_engine.install import install
+from support.processes import hyperbole
 
-from .common import sentences
+from .common import sentences, timed
 
 if __name__ == "__main__":
-    for count in (1, 100, 1000):
+    for count, paragraphs in ((10, 10), (100, 10), (1000, 1)):
         with tempfile.TemporaryDirectory() as folder:
-            pool = sentences("train")
+            pool, env = sentences("train"), {"HYPERBOLE_MODELS": str(install()), "HYPERBOLE_CACHE": f"{folder}/.cache"}
             for i in range(count):
-                Path(folder, f"{i}.md").write_text("\n\n".join(pool.pop() for _ in range(3)), encoding="utf-8")
-            began = time.perf_counter()
-            command = [HYPERBOLE, "check", "--flag", "both", folder]
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            peak = os.wait4(process.pid, 0)[2].ru_maxrss
-            print(f"{count:,} files: {time.perf_counter() - began:.1f} s, {peak / 1000:,.0f} MB at the peak")
+                text = "\n\n".join(" ".join(pool.pop() for _ in range(3)) for _ in range(paragraphs))
+                Path(folder, f"{i}.md").write_text(text, encoding="utf-8")
+            words = sum(len(path.read_text(encoding="utf-8").split()) for path in Path(folder).iterdir())
+            first, second = (timed(hyperbole, "check", folder, env=env) for _ in range(2))
+            kept = os.path.getsize(f"{folder}/.cache/readings/readings.sqlite") / 1e6
+            print(
+                f"{count:,} files, {words:,} words: {first:.1f} s, then {second:.2f} s ({first / second:.0f} times), "
+                f"from {kept:.1f} MB"
+            )

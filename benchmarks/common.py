@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import psutil
 
+from hyperbole_training.bench.workload import FOR_A_95TH
 from hyperbole_training.corpus import Corpus
 from support.processes import ROOT
 
@@ -24,8 +25,8 @@ def timed(work: Callable[..., object], *args: object, **options: object) -> floa
 
 def report(name: str, seconds: Sequence[float]) -> None:
     median, high = np.percentile(seconds, [50, 95]) * 1000
-    spread = f" median, {high:,.1f} ms at the 95th percentile (n = {len(seconds)})" if len(seconds) > 1 else ""
-    print(f"{name}: {median:,.1f} ms{spread}", flush=True)
+    tail = f", {high:,.1f} ms at the 95th percentile" if len(seconds) >= FOR_A_95TH else ""
+    print(f"{name}: {median:,.1f} ms{tail} (n = {len(seconds)})", flush=True)
 
 
 def megabytes(pid: int) -> str:

@@ -10,6 +10,8 @@ from support.processes import wait_until
 
 from .common import megabytes, report, sentences, timed
 
+INVOKED, AUTOMATIC = 1, 2
+
 
 def document(words: int) -> str:
     pool, paragraphs = sentences("train"), []
@@ -47,24 +49,33 @@ def main() -> None:
         flags = client.diagnostics(uri, where=bool)
         report("Opening to the first flags", [time.perf_counter() - began])
 
-        def place(i: int) -> dict:
+        def place(i: int, trigger: int = AUTOMATIC) -> dict:
             where = flags[i % len(flags)]["range"]
-            context = {"diagnostics": [], "triggerKind": 2}
+            context = {"diagnostics": [], "triggerKind": trigger}
             return {"textDocument": {"uri": uri}, "position": where["start"], "range": where, "context": context}
 
         report("Hover during the scan", paced("textDocument/hover", client, place))
         report("Automatic code action during the scan", paced("textDocument/codeAction", client, place))
-        explicit = [place(i) | {"context": {"diagnostics": [], "triggerKind": 1}} for i in range(min(8, len(flags)))]
-        report("Five rewrites during the scan", [timed(client.request, "textDocument/codeAction", p) for p in explicit])
         wait_until(lambda: not processor_seconds(client, 0.5), 900)
         print(f"The whole scan: {time.perf_counter() - began:.0f} s")
 
+        flags, asked, rested = client.sent("textDocument/publishDiagnostics")[-1]["diagnostics"], [], []
+        for i in range(100):
+            client.request("textDocument/codeAction", place(100 + 8 * i))
+            time.sleep(1)
+            rested.append(timed(client.request, "textDocument/codeAction", place(100 + 8 * i, INVOKED)))
+            if i < 20:
+                asked.append(timed(client.request, "textDocument/codeAction", place(104 + 8 * i, INVOKED)))
+        report("Rewrites after a pause of a second", rested)
+        report("Rewrites without a pause", asked)
+
         delays = []
-        for i, sentence in enumerate(sentences("test")[:30]):
-            at, since = client.texts[uri].index("\n\n", i * 5000), len(client.received)
+        for i, sentence in enumerate(sentences("test")[:100]):
+            at, since = client.texts[uri].index("\n\n", i * 2000), len(client.received)
             client.change(uri, at, at, f" {sentence}")
             delays.append(timed(client.diagnostics, uri, since))
         report("A new sentence to its flags", delays)
+        time.sleep(2)
         print(f"Processor time in 5 idle seconds: {processor_seconds(client, 5):.2f} s")
 
         uri = client.open("")

@@ -1,15 +1,23 @@
-"""Three suggestions for a sentence that the engine has not seen."""
+"""Three suggestions for a sentence that the engine has not seen. An argument names another release's command."""
 
-import os
+import subprocess
+import sys
 
 from hyperbole_engine import Engine
-from support.processes import hyperbole
+from support.processes import HYPERBOLE
 
-from .common import megabytes, report, sentences, timed
+from .common import report, sentences, timed
 
 if __name__ == "__main__":
-    engine = Engine()
+    engine, texts = Engine(), sentences("test")
     engine.warm_up()
-    report("Warm suggestion", [timed(engine.suggest, sentence) for sentence in sentences("test")[:50]])
-    print(f"Resident: {megabytes(os.getpid())}")
-    report("Cold process to a first suggestion", [timed(hyperbole, "suggest", s) for s in sentences("test")[:3]])
+    for level in ("mild", "strong", "absurd"):
+        report(f"Warm, {level}", [timed(engine.suggest, texts.pop(), level) for _ in range(100)])
+    for count in (1, 2):  # One sentence needs no splitter.
+        seconds = {command: list[float]() for command in (HYPERBOLE, *sys.argv[1:])}
+        for _ in range(10):
+            text = " ".join(texts.pop() for _ in range(count))
+            for command, taken in seconds.items():
+                taken.append(timed(subprocess.run, [command, "suggest", text], capture_output=True, check=True))
+        for command, taken in seconds.items():
+            report(f"A cold {command} on {count} sentence(s)", taken)

@@ -22,10 +22,10 @@ if __name__ == "__main__":
                 waits.append(timed(suggest, text, n=20))
 
         done, waits = threading.Event(), list[float]()
-        report("Alone", [timed(suggest, text) for text in sentences("test")[:15]])
+        report("Alone", [timed(suggest, text) for text in sentences("test")[:30]])
         (thread := threading.Thread(target=hog)).start()
         time.sleep(0.5)
-        report("Beside 20,000 characters at n=20", [timed(suggest, text) for text in sentences("test")[15:30]])
+        report("Beside 20,000 characters at n=20", [timed(suggest, text) for text in sentences("test")[30:60]])
         done.set()
         thread.join()
         report("The large one", waits)

@@ -1,7 +1,9 @@
 """The language server as a subprocess: what the writer gets."""
 
 import json
+import time
 
+import psutil
 import pytest
 
 from support.lsp_client import COMMANDS, RESOLVE, VERSIONED, Client
@@ -58,8 +60,8 @@ def test_any_selection_can_be_rewritten(client):
 
 
 def test_an_automatic_request_offers_to_ask_and_later_has_the_rewrites(client):
-    uri = client.open("The lift here is very slow.")
-    client.flagged(uri)
+    uri = client.open(f"{FLAT}\n\nThe soup was very salty.\n\nThe lift here is very slow.")
+    client.flagged(uri, where=lambda found: len(found) == 3)
     actions = client.actions(uri, "slow", triggerKind=2)
     assert [action["title"] for action in actions] == ["Suggest exaggerations…", "Ignore this flag"]
     client.run(actions[0])
@@ -69,6 +71,14 @@ def test_an_automatic_request_offers_to_ask_and_later_has_the_rewrites(client):
     second = rewrites(client.actions(uri, "slow", triggerKind=2))
     assert second
     assert not {offer["title"] for offer in second} & {offer["title"] for offer in first}
+
+
+def test_rewrites_are_made_ahead_where_the_cursor_rests_and_then_the_server_idles(client):
+    uri = client.open(f"{FLAT}\n\nThe soup was very salty.\n\nThe hall here is very cold.")
+    client.flagged(uri, where=lambda found: len(found) == 3)
+    client.hover(uri, client.texts[uri].index("cold"))
+    wait_until(lambda: time.sleep(0.5) or rewrites(client.actions(uri, "cold", triggerKind=2)))
+    wait_until(lambda: not psutil.Process(client.process.pid).cpu_percent(1))
 
 
 def test_saving_and_a_bare_cursor_start_no_work(client):

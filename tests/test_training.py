@@ -8,14 +8,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
 from hyperbole_engine import Engine, ModelError
-from hyperbole_engine.install import build, store
-from hyperbole_engine.models.bundle import BUNDLE, KIT, Calibration, Manifest
+from hyperbole_engine.install import build, cache_folder, store
+from hyperbole_engine.models.bundle import BUNDLE, GRAPHS, KIT, Calibration, Manifest
 from hyperbole_engine.models.runtime import Models
 from support.processes import HYPERBOLE, ROOT, free_port, hyperbole, wait_until
 
@@ -115,7 +116,7 @@ def test_a_damaged_or_newer_bundle_gets_a_clear_error(trained, tmp_path, name, h
     file = shutil.copytree(trained / "bundle", tmp_path / "bundle") / name
     file.write_bytes(harm(file.read_bytes())) if harm else file.unlink()
     with pytest.raises(ModelError, match=cause):
-        Engine(file.parent)
+        Engine(file.parent).suggest("It is slow.", span="slow")
 
 
 @pytest.fixture
@@ -148,6 +149,29 @@ def test_first_use_downloads_with_progress_and_an_upgrade_does_not(kit, file_ser
     replace(Manifest.read(kit / KIT), calibration=Calibration(floor=0.5)).write(kit / KIT)
     second = store.install(kit=kit)
     assert (first != second, Engine(second).calibration.floor, file_server.requests) == (True, 0.5, [])
+
+
+def test_scoring_fetches_only_its_own_model_and_the_first_rewrite_the_rest(kit, file_server, monkeypatch):
+    def fetched():
+        return {path.split("/")[2] for path, _ in file_server.requests}
+
+    monkeypatch.setattr("hyperbole_engine.engine.install", partial(store.install, kit=kit))
+    engine = Engine()
+    score = engine.score("It is slow.").score
+    assert fetched() == {"detector"}
+    engine.suggest("It is slow.", span="slow")
+    assert (fetched(), Engine().score("It is slow.").score) == (set(GRAPHS), score)
+    assert len(file_server.requests) == 12
+
+
+def test_another_runtime_gets_a_bundle_of_its_own_unless_that_needs_the_network(kit, file_server, monkeypatch):
+    first = store.install(kit=kit)
+    file_server.requests.clear()
+    monkeypatch.setattr(store, "runtime_id", lambda: "newer")
+    second = store.install(kit=kit)
+    shutil.rmtree(cache_folder() / "bases")
+    monkeypatch.setattr(store, "runtime_id", lambda: "newest")
+    assert (first != second, store.install(kit=kit) in (first, second), file_server.requests) == (True, True, [])
 
 
 def test_a_processor_that_gets_int8_wrong_falls_back_to_fp32(kit, monkeypatch):

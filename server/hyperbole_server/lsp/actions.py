@@ -106,6 +106,7 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[Js
         by_hand = context.trigger_kind == types.CodeActionTriggerKind.Invoked and "source" in (context.only or ())
         named = any(only in (WHOLE, "source.hyperbole") for only in context.only or ())
         return [action | {"kind": WHOLE} for action in _wholesale(server, buffer, 0, 0)[:1] if by_hand or named]
+    server.note_cursor(buffer, start)
     on_a_flag = _flag_at(buffer, start, end) or any(d.source == "hyperbole" for d in context.diagnostics)
     pointed = bool(on_a_flag) or is_selection(start, end)
     if context.trigger_kind == types.CodeActionTriggerKind.Invoked or (not context.trigger_kind and pointed):

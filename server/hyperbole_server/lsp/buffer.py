@@ -55,7 +55,7 @@ class Buffer:
     folder: Path | None  # Where the search for a project file starts.
     version: Version
     view: View | None = None
-    focus: int = 0  # Where to scan first.
+    focus: int = 0  # Where the writer was last: scans start there.
     deleted: bool = False  # Its file is gone: no flags until it is edited or saved.
 
     @property

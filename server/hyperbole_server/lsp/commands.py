@@ -34,6 +34,11 @@ async def generate(
         return None, []
     wish, settings = server.wish(buffer), server.preferences(buffer)
 
+    if not more and (known := buffer.view_of(version)) and (flag := known.flag_at(start, end)):
+        at = place_at(known.document, start, end, flag, direction, whole_sentence=True)
+        if at and (ready := server.offers.cached(at, wish)) is not None:
+            return at, ready  # Made ahead, so there is no step of the worker's to wait for.
+
     def work(cancel: Cancel) -> tuple[Place | None, list[Offer]]:
         def outdated() -> bool:
             return cancel() or buffer.version.text is not version.text

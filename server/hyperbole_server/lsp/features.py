@@ -63,6 +63,7 @@ def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
     ls.stop_scanning(item.uri)
     ls.buffers[item.uri] = Buffer(item.uri, format_name, folder, Version(item.version, ls.positions(item.text)))
     ls.loader.start()
+    ls.note_cursor(ls.buffers[item.uri], 0)
     ls.rescan(ls.buffers[item.uri])
 
 
@@ -72,8 +73,8 @@ def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     positions, start, new, removed = apply_changes(buffer.version.positions, params.content_changes)
     cursor = start + len(new)
     mid_word = max(len(new), removed) == 1 and positions.text[cursor - 1 : cursor].isalnum()
-    buffer.version, buffer.focus = Version(params.text_document.version, positions, cursor, mid_word), start
-    buffer.deleted = False
+    buffer.version, buffer.deleted = Version(params.text_document.version, positions, cursor, mid_word), False
+    ls.note_cursor(buffer, start)
     ls.offers.note_accepted(positions.text, cursor)
     ls.edited(buffer)
 
@@ -103,8 +104,8 @@ def hover(ls: Server, params: types.HoverParams) -> dict[str, Any] | None:
     if not buffer or not (view := buffer.view_of(buffer.version)):
         return None
     offset = buffer.version.positions.offset(params.position.line, params.position.character)
+    ls.note_cursor(buffer, offset)
     if not (item := next(view.document.judged(offset, offset), None)):
-        buffer.focus = offset  # A scan that is under way comes here next.
         return None
     every = replace(ls.preferences(buffer), flag="both", density="all")
     found = [flag for flag in flags(view.document, every, offset, offset) if flag.sentence == item.sentence]

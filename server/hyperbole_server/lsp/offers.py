@@ -89,32 +89,41 @@ class Offers:
                 self.accepted.append(offer.replacement)
                 self._last = []
 
-    def cached(self, place: Place, wish: Request) -> list[Offer] | None:
+    def _usable(self, place: Place, wish: Request) -> _Made | None:
         if place.obstacle:  # A neighbour may have changed since.
-            return []
+            return _Made()
         made = self._made.get(_key(place, wish))
-        if not made or not all(wish.allows(s.replacement) for _, s in made.suggestions):
+        return made if made and all(wish.allows(s.replacement) for _, s in made.suggestions) else None
+
+    def has(self, place: Place, wish: Request) -> bool:
+        return self._usable(place, wish) is not None
+
+    def cached(self, place: Place, wish: Request) -> list[Offer] | None:
+        if not (made := self._usable(place, wish)):
             return None
         self._last = _offers(place, made)
         return self._last
 
-    def make(
-        self, engine: Engine, document: Document, place: Place, wish: Request, more: bool, cancel: Cancel
-    ) -> list[Offer]:
-        """With `more`, new ones take the place of those offered so far, until there are no others."""
-        if not more and (offers := self.cached(place, wish)) is not None:
-            return offers
+    def prepare(
+        self, engine: Engine, document: Document, place: Place, wish: Request, cancel: Cancel, more: bool = False
+    ) -> bool:
+        """With `more`, new ones take the place of those offered so far. False if there are no others."""
         seen = self._made.get(_key(place, wish), _Made()).seen if more else ()
         suggestions = _mixed_levels(
             engine, document, place, replace(wish, avoid=(*wish.avoid, *seen)[-MAX_AVOID:]), cancel
         )
         if more and not suggestions:
-            return []
-        self._made[_key(place, wish)] = made = _Made(suggestions, (*seen, *(s.replacement for _, s in suggestions)))
+            return False
+        self._made[_key(place, wish)] = _Made(suggestions, (*seen, *(s.replacement for _, s in suggestions)))
         while len(self._made) > CACHED:
             self._made.popitem(last=False)
-        self._last = _offers(place, made)
-        return self._last
+        return True
+
+    def make(
+        self, engine: Engine, document: Document, place: Place, wish: Request, more: bool, cancel: Cancel
+    ) -> list[Offer]:
+        ready = (not more and self.has(place, wish)) or self.prepare(engine, document, place, wish, cancel, more)
+        return (ready and self.cached(place, wish)) or []
 
 
 def _key(place: Place, wish: Request) -> object:

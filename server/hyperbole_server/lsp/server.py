@@ -17,6 +17,7 @@ from hyperbole_engine.request import MAX_AVOID, Request
 from ..ignores import read_ignores
 from ..settings import Layer, Settings, find_project, parse, read_figures, read_project, resolve
 from . import diagnostics
+from .ahead import make_ahead
 from .buffer import Buffer, Version
 from .editor import Editor
 from .loading import Loader
@@ -24,6 +25,7 @@ from .offers import Offers
 from .worker import Worker
 
 DEBOUNCE = 0.015  # Seconds. A scan that a later edit overtakes is dropped, so this can be short.
+REST = 0.25  # After this long in one place, its rewrites are made.
 WORD_PAUSE = 1.5  # After this long, a word in a finished sentence is no longer being typed.
 
 
@@ -37,6 +39,8 @@ class Server(Editor):
         self._pushed_settings: Any = None
         self.client_settings: Layer = {}
         self._timers: dict[str, list[asyncio.TimerHandle]] = {}
+        self._current: Buffer | None = None  # Where the writer was last.
+        self._resting: asyncio.TimerHandle | None = None
 
     def preferences(self, buffer: Buffer) -> Settings:
         """With what the writer has ignored and banned."""
@@ -80,6 +84,8 @@ class Server(Editor):
         def publish(version: Version, found: list[Any]) -> None:
             if self.buffers.get(buffer.uri) is buffer and buffer.version is version:
                 self.publish(buffer.uri, version.number, found)
+                if buffer is self._current:
+                    self.note_cursor(buffer, buffer.focus)
 
         preferences = self.preferences(buffer)
         if buffer.too_large:
@@ -97,6 +103,20 @@ class Server(Editor):
                 lambda *result: loop.call_soon_threadsafe(publish, *result),
             )
             self.worker.scan(buffer.uri, steps)
+
+    def note_cursor(self, buffer: Buffer, offset: int) -> None:
+        """A scan that is under way comes here next, and if the writer stays, rewrites are made ahead."""
+
+        def rested() -> None:
+            if (engine := self.loader.engine) and self.buffers.get(buffer.uri) is buffer:
+                self.worker.scan(
+                    "ahead", make_ahead(engine, self.offers, buffer, self.wish(buffer), self.worker.is_wanted)
+                )
+
+        self._current, buffer.focus = buffer, offset
+        if self._resting:
+            self._resting.cancel()
+        self._resting = asyncio.get_running_loop().call_later(REST, rested)
 
     def rescan_all(self) -> None:
         for buffer in self.buffers.values():

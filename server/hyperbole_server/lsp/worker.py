@@ -46,6 +46,10 @@ class Worker:
         finally:
             withdrawn.set()
 
+    def is_wanted(self) -> bool:
+        """Whether a request is waiting."""
+        return bool(self._jobs)
+
     def scan(self, key: Hashable, steps: Iterator[None] | None, last: bool = False) -> None:
         """Replace the scan under `key`, or with None just drop it. The newest runs first, unless it is `last`."""
         with self._wake:
