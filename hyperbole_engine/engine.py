@@ -58,7 +58,7 @@ class Engine:
         elif models:
             self.models = Models(Path(models), threads)
         else:
-            self.models = Models(install(progress, only=["detector"]), threads, partial(install, progress))
+            self.models = Models(install(progress, only_to_score=True), threads, partial(install, progress))
         self.calibration = self.models.manifest.calibration
         self.detector = Detector(self.models)
         self.rewriter = Rewriter(self.models, self.detector)

@@ -164,8 +164,13 @@ def place_at(
 
     With `whole_sentence`, a cursor that is on no span stands for its sentence.
     """
-    if flag and flag.start <= start and end <= flag.end and len(words(document.source[start:end])) == 1:
-        end = start  # Eglot sends the word at the cursor; inside a flag, that means the flag.
+    if (
+        flag
+        and flag.start <= start
+        and end <= flag.end
+        and ((start, end) == (flag.start, flag.end) or len(words(document.source[start:end])) == 1)
+    ):
+        end = start  # A quick fix sends the flag's range, and Eglot the word at the cursor: both mean the flag.
     selected = _selected(document, start, end, direction)
     if selected and _is_a_phrase(selected.masks[0]):
         return selected

@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -169,8 +170,11 @@ def test_another_runtime_gets_a_bundle_of_its_own_unless_that_needs_the_network(
     file_server.requests.clear()
     monkeypatch.setattr(store, "runtime_id", lambda: "newer")
     second = store.install(kit=kit)
-    shutil.rmtree(cache_folder() / "bases")
     monkeypatch.setattr(store, "runtime_id", lambda: "newest")
+    with monkeypatch.context() as patch:
+        patch.setattr(build, "fill", Mock(side_effect=OSError(errno.EROFS, "Read-only file system")))
+        assert store.install(kit=kit) in (first, second)
+    shutil.rmtree(cache_folder() / "bases")
     assert (first != second, store.install(kit=kit) in (first, second), file_server.requests) == (True, True, [])
 
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from ..control import Progress, silent
 from ..figures import read_bank
@@ -30,7 +30,10 @@ def _add_bank(kit: Path, folder: Path, manifest: Manifest) -> None:
     """With its vectors, which only this bundle's paraphrase model can give."""
     _write_manifest(folder, manifest)
     with closing(Models(folder)) as models:
-        save_file({"cores": core_vectors(models, list(read_bank(kit / bundle.BANK)))}, folder / bundle.BANK_VECTORS)
+        vectors = core_vectors(models, list(read_bank(kit / bundle.BANK)))
+    (folder / bundle.BANK_VECTORS).write_bytes(
+        save({"cores": vectors})
+    )  # `save_file` would let only its owner read it.
     shutil.copyfile(kit / bundle.BANK, folder / bundle.BANK)
 
 
@@ -100,7 +103,7 @@ def add_models(
     bases = _fetch(kit, only, progress, source)
     with _partial(target) as partial:
         _build(kit, partial, precision, bases, packed=True, progress=progress)
-        if not (target / bundle.BUNDLE).exists():
+        if "detector" in only:  # It comes first, so there is nothing to keep.
             shutil.rmtree(target, ignore_errors=True)
             partial.rename(target)
             return

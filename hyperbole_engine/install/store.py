@@ -2,7 +2,6 @@
 
 import errno
 import shutil
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from .build import add_models
 from .hub import WEIGHTS, base_folder, cache_folder
 from .selfcheck import DisagreementError
 
+TO_SCORE = {"detector"}
 READINGS = "readings"  # The folder of what `check` remembers.
 
 
@@ -46,19 +46,26 @@ def _lock(progress: Progress = silent) -> FileLock:
 
 
 def _built(folder: Path) -> set[str]:
-    return Manifest.read(folder / BUNDLE).built if (folder / BUNDLE).exists() else set()
+    """A bundle whose manifest cannot be read is built again."""
+    try:
+        return Manifest.read(folder / BUNDLE).built
+    except ModelError:
+        return set()
+
+
+def _usable(kit: Path, wanted: set[str]) -> Path | None:
+    """This runtime's bundle if it has the models, or else another's, which is as right and only heavier on memory."""
+    folders = [target := bundle_folder(kit), *sorted(target.parent.glob(f"{kit_id(kit)}-*"))]
+    return next((folder for folder in folders if wanted <= _built(folder)), None)
 
 
 def is_complete() -> bool:
-    return _built(bundle_folder()) == GRAPHS.keys()
+    return _usable(SHIPPED, set(GRAPHS)) is not None
 
 
-def _for_another_runtime(target: Path, kit: Path, wanted: set[str]) -> Path | None:
-    """Such a bundle is right, only heavier on memory. So it serves where a new one would need the network."""
+def _has_bases(kit: Path, wanted: set[str]) -> bool:
     bases = Manifest.read(kit / KIT).bases
-    if all((base_folder(bases[model]) / WEIGHTS).exists() for model in wanted):
-        return None
-    return next((other for other in target.parent.glob(f"{kit_id(kit)}-*") if wanted <= _built(other)), None)
+    return all((base_folder(bases[model]) / WEIGHTS).exists() for model in wanted)
 
 
 def _forget_if_damaged(target: Path) -> None:
@@ -75,12 +82,15 @@ def install(
     source: Path | None = None,
     repair: bool = False,
     kit: Path = SHIPPED,
-    only: Collection[str] = GRAPHS,
+    only_to_score: bool = False,
 ) -> Path:
-    """The shipped bundle. Of `only` these models, any is built first that is absent or, with `repair`, damaged."""
-    target, wanted = bundle_folder(kit), set(only)
-    if not repair and (ready := target if wanted <= _built(target) else _for_another_runtime(target, kit, wanted)):
-        return ready
+    """The shipped bundle. A model is built first if it is absent or, with `repair`, damaged."""
+    target, wanted = bundle_folder(kit), TO_SCORE if only_to_score else set(GRAPHS)
+    if not repair and wanted <= _built(target):
+        return target
+    spare = None if repair else _usable(kit, wanted)
+    if spare and not _has_bases(kit, wanted):  # A new runtime is no reason to use the network.
+        return spare
     try:
         with _lock(progress):
             if repair:
@@ -97,6 +107,8 @@ def install(
             "or run: hyperbole models install --from FOLDER"
         ) from error
     except OSError as error:
+        if spare:
+            return spare
         remedy = "free 2.5 GB there" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "make it writable"
         raise ModelError(
             f"cannot install the models in {cache_folder()}: {error.strerror}; {remedy}, "
@@ -109,10 +121,10 @@ def stored() -> list[Stored]:
     def entry(name: str, kind: str, path: Path) -> Stored:
         return Stored(name, kind, path, sum(file.stat().st_size for file in path.rglob("*") if file.is_file()))
 
-    current = bundle_folder()
+    current = {bundle_folder(), _usable(SHIPPED, TO_SCORE), _usable(SHIPPED, set(GRAPHS))}
     bundles, bases = sorted(cache_folder().glob("bundles/*")), sorted(cache_folder().glob("bases/*"))
     return [
-        *(entry(path.name, "bundle" if path == current else "old bundle", path) for path in bundles),
+        *(entry(path.name, "bundle" if path in current else "old bundle", path) for path in bundles),
         *(entry(path.name.replace("--", "/"), "base", path) for path in bases),
         *(entry(path.name, "check cache", path) for path in cache_folder().glob(READINGS)),
         *(entry(path.name, "probe states", path) for path in sorted(cache_folder().glob("probes/*"))),

@@ -35,7 +35,12 @@ def method_of(models: Models) -> Method:
     scores = partial(mover.classifier_scores if trained.classifier else rank.detector_scores, models)
     paper = partial(rank.by_equation_3, models, scores)
     learned = paper if trained.classifier else partial(rank.learned, models)
-    phrases = partial(rounds, partial(overgenerate, models), Retriever(models))
+    retriever = Retriever(models)
+
+    def phrases(site: Site, request: Request, cancel: Cancel) -> Iterator[Round]:
+        ranked_by = replace(request, ranker="paper") if trained.classifier else request
+        return rounds(partial(overgenerate, models), retriever, site, ranked_by, cancel)
+
     ours = Method(tuple, phrases, {"learned": learned, "paper": paper}, scores)
     if not trained.patterns:
         return ours

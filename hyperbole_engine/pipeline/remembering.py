@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import astuple
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,10 @@ ENGINE = Path(__file__).parents[1]
 
 
 def _version(models: Models) -> bytes:
-    """Changes with anything that could change a reading: the detector, its calibration, or the engine's code."""
+    """Changes with anything that could change a reading: the detector, its calibration, or any code."""
     detector = sorted(item for item in models.manifest.files.items() if item[0].startswith("detector."))
-    digest = hashlib.blake2b(repr((detector, models.manifest.calibration)).encode())
+    libraries = [version(name) for name in ("spacy", "py3langid", "tokenizers")]
+    digest = hashlib.blake2b(repr((detector, models.manifest.calibration, libraries)).encode())
     for path in sorted(ENGINE.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.digest()
@@ -79,7 +81,7 @@ class Remembering(Detector):
             yield
         except (sqlite3.OperationalError, OSError):
             self._database = None
-        except sqlite3.DatabaseError:
+        except (sqlite3.DatabaseError, ValueError):
             self._database = None
             with suppress(OSError):
                 self._file.unlink()

@@ -47,9 +47,16 @@ def rounds(generate: Generate, retriever: Retriever, site: Site, request: Reques
     def take(candidates: Iterator[Candidate], count: int) -> list[Candidate]:
         return list(islice(candidates, count))
 
+    def wider() -> Iterator[Round]:
+        """The likeliest plain wordings are often flat ones, which the second reading drops."""
+        if request.level == "plain" and request.among == 1:
+            wide = replace(request, n=max(request.n, WIDE))
+            yield Round(take(_generated(generate, site, wide, cancel, narrow=False), 2 * wide.n))
+
     n, half = request.n, max(GENERATED // 2, request.n)
     if request.ranker == "paper":  # Equation 3 cannot judge how a retrieved figure fits, and it compares all at once.
         yield Round(take(_generated(generate, site, request, cancel, narrow=False), 2 * half))
+        yield from wider()
         return
     found = retriever.retrieve(site.masks, request.level, request.figures, cancel)
     own, bank = (shortlist.of_retrieved(found, source, site, request) for source in ("own", "bank"))
@@ -66,6 +73,4 @@ def rounds(generate: Generate, retriever: Retriever, site: Site, request: Reques
     else:
         yield Round(take(generated, half), n, CONFIDENT)
         yield Round(take(generated, half), 1, CONFIDENT)
-        if request.among == 1:  # The likeliest plain wordings are often flat ones, which the second reading drops.
-            wider = replace(request, n=max(n, WIDE))
-            yield Round(take(_generated(generate, site, wider, cancel, narrow=False), 2 * wider.n))
+        yield from wider()

@@ -99,6 +99,7 @@ def run(args: argparse.Namespace) -> int:
                 read_project(source.project, _refuse)
             if args.interactive:
                 refuse_unless_replaceable(path, source.data)
+                sources.engine().fetch_all()  # A failure later would lose what the writer had accepted.
                 count = _ask(source, session := Session(source, _reviser(args, sources, source)))
             else:
                 revision = _reviser(args, sources, source).revise(progress=ProgressBars(only_on_a_terminal=True))

@@ -26,7 +26,10 @@ def make_ahead(engine: Engine, offers: Offers, buffer: Buffer, wish: Request, gi
 
     for flag in nsmallest(NEAREST, view.flags, key=lambda flag: max(flag.start - cursor, cursor - flag.end)):
         place = place_at(view.document, flag.start, flag.start, flag, None, whole_sentence=False)
-        while place and not outdated() and not offers.has(place, wish):
+        done = False
+        while place and not done and not outdated():
             with suppress(Cancelled):
-                offers.prepare(engine, view.document, place, wish, lambda: outdated() or give_way())
+                done = offers.has(place, wish) or offers.prepare(
+                    engine, view.document, place, wish, lambda: outdated() or give_way()
+                )
             yield

@@ -1,5 +1,6 @@
 """Our contenders, with an account of where their time goes."""
 
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -35,7 +36,7 @@ class Metered(Models):
         tensors = onnx.load(bundle.graph_file(self.folder, graph), load_external_data=False).graph.initializer
         meter, operations, weights = self.meters[graph], 0, 0
         for tensor in tensors:
-            if tensor.name.endswith(("@matrix", "@matrix_int8", "@fine_int8")):
+            if re.search("@(?:matrix$|matrix_int8|fine_int8)", tensor.name):  # The runtime may add to a name.
                 size = int(np.prod(tensor.dims))
                 operations += 2 * size * meter["rows" if tensor.name.startswith("shared.") else "tokens"]
                 weights += size * onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize * meter["calls"]

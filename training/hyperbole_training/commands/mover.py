@@ -85,6 +85,7 @@ def run_mine(args: argparse.Namespace) -> None:
     # Where the public data is at hand, its dev and test sentences are left out.
     allowed = Corpus(None, args.data_dir if (args.data_dir / "hypo").is_dir() else None).may_train
     models = options.open_engine(args).models
+    models.require_all()  # A run resumes only with the same files.
     kept, scored = mine(models, args.files, args.out, args.threshold, args.sample or 0, allowed, ProgressBars())
     print(f"Kept {kept:,} of {scored:,} distinct sentences in {args.out}")
     if args.sample:

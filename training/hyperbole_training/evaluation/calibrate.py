@@ -172,6 +172,7 @@ def _ranker(engine: Engine, corpus: Corpus, calibration: Calibration) -> Calibra
 
 
 def calibrate(engine: Engine, corpus: Corpus, public: PublicData) -> Calibration:
+    engine.fetch_all()  # That reads the manifest again.
     calibration = _detector(engine, corpus, public)
     if engine.models.manifest.mover.classifier:  # Equation 3 has the paper's thresholds.
         return calibration
