@@ -1,6 +1,7 @@
 """The language server as a subprocess: the protocol's edges, and its life."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -110,6 +111,7 @@ def test_a_failed_first_run_says_what_to_do_reports_progress_and_can_retry(tmp_p
         assert (message["type"], "models install --from" in message["message"]) == (1, True)
         assert wait_until(lambda: [p["value"]["kind"] for p in client.sent("$/progress")][-1:] == ["end"])
         assert "Downloading FacebookAI/roberta-base" in json.dumps(client.sent("$/progress"))
+        shutil.rmtree(tmp_path / "cache/bundles")
         (tmp_path / "cache/bundles").symlink_to(store.bundle_folder().parent)
         client.notify("textDocument/didSave", {"textDocument": {"uri": uri}})
         assert client.flagged(uri) == ["a long time"]

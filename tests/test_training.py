@@ -117,7 +117,7 @@ def test_a_damaged_or_newer_bundle_gets_a_clear_error(trained, tmp_path, name, h
     file = shutil.copytree(trained / "bundle", tmp_path / "bundle") / name
     file.write_bytes(harm(file.read_bytes())) if harm else file.unlink()
     with pytest.raises(ModelError, match=cause):
-        Engine(file.parent).suggest("It is slow.", span="slow")
+        Engine(file.parent).warm_up()
 
 
 @pytest.fixture
@@ -160,7 +160,7 @@ def test_scoring_fetches_only_its_own_model_and_the_first_rewrite_the_rest(kit, 
     engine = Engine()
     score = engine.score("It is slow.").score
     assert fetched() == {"detector"}
-    engine.suggest("It is slow.", span="slow")
+    engine.suggest("It is slow.", "plain", span="slow")
     assert (fetched(), Engine().score("It is slow.").score) == (set(GRAPHS), score)
     assert len(file_server.requests) == 12
 
