@@ -18,19 +18,14 @@ def use(client: Client, texts: list[str]) -> None:
         client.actions(uri, phrase)
 
 
-def private(client: Client) -> str:
-    memory = psutil.Process(client.process.pid).memory_full_info()
-    return f"{memory.uss / 1e6:,.0f} MB of its own, {memory.rss / 1e6:,.0f} MB resident"
-
-
 if __name__ == "__main__":
     texts = sentences("train")[:40]
     with Client() as first, Client() as second:
         for client in (first, second):
             use(client, texts)
-        print(f"A second server: {private(second)}")
-        second.diagnostics(second.open("Der Build dauert sehr lange."))
-        print(f"Once it has needed the language identifier: {private(second)}")
+        second.diagnostics(second.open("Der Build dauert sehr lange."))  # So that the language identifier counts too.
+        memory = psutil.Process(second.process.pid).memory_full_info()
+        print(f"A second server: {memory.uss / 1e6:,.0f} MB of its own, {memory.rss / 1e6:,.0f} MB resident")
     with tempfile.TemporaryDirectory(dir=cache_folder().parent) as folder:
         for command in (["score", "It is slow."], ["models", "install"]):
             hyperbole(*command, env={"HYPERBOLE_CACHE": folder})

@@ -7,7 +7,8 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from safetensors.numpy import load_file, save
+import numpy as np
+from safetensors.numpy import load_file
 
 from ..control import Progress, silent
 from ..figures import read_bank
@@ -15,7 +16,6 @@ from ..models import bundle
 from ..models.bundle import GRAPHS, Manifest, Precision
 from ..models.runtime import Models
 from ..models.sessions import pack
-from ..pipeline.retrieve import core_vectors
 from . import selfcheck
 from .hub import WEIGHTS, fetch_base
 from .weights import Weights, fill
@@ -30,10 +30,7 @@ def _add_bank(kit: Path, folder: Path, manifest: Manifest) -> None:
     """With its vectors, which only this bundle's paraphrase model can give."""
     _write_manifest(folder, manifest)
     with closing(Models(folder)) as models:
-        vectors = core_vectors(models, list(read_bank(kit / bundle.BANK)))
-    (folder / bundle.BANK_VECTORS).write_bytes(
-        save({"cores": vectors})
-    )  # `save_file` would let only its owner read it.
+        np.save(folder / bundle.BANK_VECTORS, models.embed(list(read_bank(kit / bundle.BANK))))
     shutil.copyfile(kit / bundle.BANK, folder / bundle.BANK)
 
 

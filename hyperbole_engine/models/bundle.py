@@ -18,7 +18,7 @@ from ..records import LEVELS
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "shipped"
 KIT, BUNDLE, REFERENCE = "kit.json", "bundle.json", "reference.safetensors"
-BANK, BANK_VECTORS = "bank.tsv", "bank.safetensors"  # A bundle may have no bank.
+BANK, BANK_VECTORS = "bank.tsv", "bank.npy"  # A bundle may have no bank.
 TAGGER = "en_core_web_md"
 
 Precision = Literal["int8", "fp32"]

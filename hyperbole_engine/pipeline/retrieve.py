@@ -7,7 +7,6 @@ from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from ..control import Cancel, never
 from ..figures import Figure, Frame, core, parse_figure, read_bank
@@ -36,15 +35,9 @@ class Index(NamedTuple):
     figures: Callable[[int], Iterable[Figure]]
 
 
-def core_vectors(models: Models, cores: Sequence[str]) -> np.ndarray:
-    return models.embed(cores).astype(np.float16)
-
-
 def _index_of(models: Models, figures: Sequence[Figure]) -> Index:
     cores = list(dict.fromkeys(figure.core for figure in figures))
-    return Index(
-        core_vectors(models, cores).astype(np.float32), lambda row: (f for f in figures if f.core == cores[row])
-    )
+    return Index(models.embed(cores), lambda row: (f for f in figures if f.core == cores[row]))
 
 
 class _Query(NamedTuple):
@@ -119,7 +112,7 @@ class Retriever:
         if not (self._models.has(BANK) and self._models.has(BANK_VECTORS)):
             return None
         lines = list(read_bank(self._models.folder / BANK).values())
-        vectors = load_file(self._models.folder / BANK_VECTORS)["cores"].astype(np.float32)
+        vectors = np.load(self._models.folder / BANK_VECTORS, mmap_mode="r")  # Processes share it.
         return Index(vectors, lambda row: map(parse_figure, lines[row]))
 
     def retrieve(

@@ -1,6 +1,6 @@
 """Candidates come in rounds, the most promising first, since the infiller and the ranker are costly.
 
-On dev data the first suggestion is as good as when all are ranked at once, and most requests never need the last round.
+On dev data the first suggestion is within a point of that from ranking all at once, and most requests need no last round.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +19,7 @@ from .site import Site
 
 CONFIDENT = 0.7  # The score at which the search may end early, and from which a tone-down is made without being seen.
 GENERATED, RETRIEVED, OWN = 10, 14, 4  # Candidates in all rounds together; the first has half.
+WITTY_FIRST = 0.2  # What a grade of wit counts for, beside nearness, in choosing that half.
 BESIDE_THE_BANK = 2  # Generated ones in a round, where the bank has plenty. The search for them is narrow:
 FEWER_BEAMS, LESS_HOPE = 6, 3.0
 WIDE = 14  # A tone-down that is not confident is sought again, as widely as for this many suggestions.
@@ -60,13 +61,15 @@ def rounds(generate: Generate, retriever: Retriever, site: Site, request: Reques
         return
     found = retriever.retrieve(site.masks, request.level, request.figures, cancel)
     own, bank = (shortlist.of_retrieved(found, source, site, request) for source in ("own", "bank"))
-    figures = take(own, OWN) + take(bank, max(RETRIEVED // 2, n))
+    pool = sorted(take(bank, max(RETRIEVED, 2 * n)), key=lambda figure: -figure.nearness - WITTY_FIRST * figure.wit)
+    first = max(RETRIEVED // 2, n)
+    figures = take(own, OWN) + pool[:first]
     plenty = len(figures) >= RETRIEVED // 2
     generated = _generated(generate, site, request, cancel, narrow=plenty)
     if plenty:
         yield Round(figures, n, CONFIDENT)
         yield Round(take(generated, BESIDE_THE_BANK), n)
-        yield Round(take(bank, max(RETRIEVED // 2, n)) + take(generated, BESIDE_THE_BANK))
+        yield Round(pool[first:] + take(generated, BESIDE_THE_BANK))
     elif request.level != "plain":
         yield Round(figures + take(generated, half), n)
         yield Round(take(generated, half))
