@@ -1,6 +1,6 @@
 """Candidates come in rounds, the most promising first, since the infiller and the ranker are costly.
 
-On dev data the first suggestion is within a point of that from ranking all at once, and most requests need no last round.
+On dev data the first suggestion is about as good as when all are ranked at once.
 """
 
 from collections.abc import Callable, Iterator, Sequence

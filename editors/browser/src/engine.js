@@ -47,7 +47,8 @@ function disconnected(closed) {
   port = null;
   if (status.state === "ready") {
     if (!waiting.size) return; // It was idle.
-    if (Date.now() - crashedAt < REST) become({ state: "failed", detail: "it keeps stopping, perhaps for lack of memory" });
+    if (Date.now() - crashedAt < REST)
+      become({ state: "failed", detail: "it keeps stopping, perhaps for lack of memory" });
     else answerAll({ error: "The engine stopped. Starting it again…", passing: true });
     crashedAt = Date.now();
   } else if (NOT_REGISTERED.test(cause)) become({ state: "missing" });

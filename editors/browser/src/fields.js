@@ -22,7 +22,10 @@ export function mayRead(element) {
   const onPage = Math.min(width, height, right + scrollX, bottom + scrollY) >= SMALLEST;
   const shown = onPage && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
   const masked = /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
-  const secret = masked || (!element.isContentEditable && SECRET.test(namesOf(element))) || element.closest("form")?.querySelector(PAYMENT);
+  const secret =
+    masked ||
+    (!element.isContentEditable && SECRET.test(namesOf(element))) ||
+    element.closest("form")?.querySelector(PAYMENT);
   return shown && !secret && element.matches(":read-write");
 }
 

@@ -111,7 +111,8 @@ export class Assistant {
     this.look();
     if (this.#pending || this.#writing || this.#stopped) return;
     if (!(this.#text.trim() || this.#failure) || !(await this.#analysed())) return;
-    if (this.view.open && this.#text.trim() && !this.#reply) await this.#answer(PATIENCE.phrase, (s) => this.#suggest(s));
+    if (this.view.open && this.#text.trim() && !this.#reply)
+      await this.#answer(PATIENCE.phrase, (s) => this.#suggest(s));
   }
 
   /** @param {Command} command */
