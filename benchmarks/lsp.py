@@ -64,7 +64,7 @@ def main() -> None:
             client.request("textDocument/codeAction", place(100 + 8 * i))
             time.sleep(1)
             rested.append(timed(client.request, "textDocument/codeAction", place(100 + 8 * i, INVOKED)))
-            if i < 20:
+            if i < 10:
                 asked.append(timed(client.request, "textDocument/codeAction", place(104 + 8 * i, INVOKED)))
         report("Rewrites after a pause of a second", rested)
         report("Rewrites without a pause", asked)

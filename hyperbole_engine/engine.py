@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import get_args
 
-from .control import Cancel, Progress, never, silent
+from .control import Cancel, Progress, never, silent, stop_if
 from .document import Dialect, Document, Located
 from .errors import InputError
 from .figures import load_own
@@ -168,9 +168,13 @@ class Engine:
         self, document: Document, place: Place, request: Request, cancel: Cancel = never
     ) -> list[Suggestion]:
         """Best first, in the sentence's own offsets. None of them damages the document."""
-        found = self._unchecked(document, place, request, cancel)
-        edits = (place.at.sentence.edit(s.start, s.end, s.replacement) for s in found)
-        return [suggestion for suggestion, edit in zip(found, edits, strict=True) if edit and document.harmless([edit])]
+        safe = []
+        for suggestion in self._unchecked(document, place, request, cancel):
+            stop_if(cancel)  # Each check parses the whole document.
+            edit = place.at.sentence.edit(suggestion.start, suggestion.end, suggestion.replacement)
+            if edit and document.harmless([edit]):
+                safe.append(suggestion)
+        return safe
 
     def _unchecked(self, document: Document, place: Place, request: Request, cancel: Cancel) -> list[Suggestion]:
         sentence = place.at.sentence

@@ -5,6 +5,7 @@ import os
 import platform
 import shutil
 import zlib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -46,16 +47,27 @@ def runtime_id() -> str:
     return f"{zlib.crc32(repr((onnxruntime.__version__, platform.machine(), vectors, saturates())).encode()):08x}"
 
 
+@cache
+def _share_one_arena() -> None:
+    """With one each, every graph keeps its largest batch's memory; with none, every thread of a server does."""
+    import onnxruntime as ort
+
+    cpu = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    with suppress(RuntimeError):  # The program has one already, which will do.
+        ort.create_and_register_allocator(cpu, ort.OrtArenaCfg({}))
+
+
 def start(folder: Path, graph: str, threads: int, save_in: Path | None = None) -> Any:
     import onnxruntime
 
+    _share_one_arena()
     options, path = onnxruntime.SessionOptions(), bundle.graph_file(folder, graph)
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
-    options.enable_cpu_mem_arena = False  # It is no quicker, and each graph would keep its largest batch's memory.
+    options.enable_mem_pattern = False  # Shapes seldom repeat, so it only holds memory.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED  # For any processor.
     # Each graph has its own threads: those of one that has finished must not spin against the next.
-    settings = {"force_spinning_stop": "1"}
+    settings = {"force_spinning_stop": "1", "use_env_allocators": "1"}
     if graph == "decoder" and saturates():  # The other graphs' 7-bit weights cannot.
         settings["x64quantprecision"] = "1"  # Makes weights unsigned.
     if save_in:

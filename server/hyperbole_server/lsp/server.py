@@ -25,7 +25,7 @@ from .offers import Offers
 from .worker import Worker
 
 DEBOUNCE = 0.015  # Seconds. A scan that a later edit overtakes is dropped, so this can be short.
-REST = 0.25  # After this long in one place, its rewrites are made.
+REST = 0.1  # After this long in one place, its rewrites are made.
 WORD_PAUSE = 1.5  # After this long, a word in a finished sentence is no longer being typed.
 
 
