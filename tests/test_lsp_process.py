@@ -100,6 +100,7 @@ def test_it_ends_when_its_editor_is_killed():
 
 def test_a_failed_first_run_says_what_to_do_reports_progress_and_can_retry(tmp_path, file_server):
     env = {"HYPERBOLE_CACHE": str(tmp_path / "cache"), "HF_ENDPOINT": file_server.url}
+    env["HF_HUB_CACHE"] = str(tmp_path / "hub")  # The library copies what it already has, with no download.
     base = next(cache_folder().glob("bases/*roberta-base/*"))
     (file_server.folder / "FacebookAI/roberta-base/resolve").mkdir(parents=True)
     (file_server.folder / "FacebookAI/roberta-base/resolve" / base.name).symlink_to(base)
