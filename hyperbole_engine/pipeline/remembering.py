@@ -16,7 +16,7 @@ from ..records import ADVICE, Span
 from .detector import Detector
 from .mask import Reading
 
-MAX_ROWS = 250_000  # Of about 200 bytes: some two million words of prose. The oldest go first.
+MAX_ROWS = 250_000  # Of about 200 bytes: about a million words of prose. The oldest go first.
 ENGINE = Path(__file__).parents[1]
 
 
